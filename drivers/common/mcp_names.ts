@@ -7,7 +7,7 @@ const plain = (name: string) => name.replace(/\W/g, "_");
 
 /** Every key in files of JSON, TOML or YAML. To parse each would take longer than the rest of the hook. */
 export function keysIn(files: readonly string[], disk: Disk): string[] {
-  const text = files.map((file) => disk.text(resolveLinks(file, disk.linkTarget)) ?? "").join("\n");
+  const text = files.map((file) => disk.text(resolveLinks(file, disk)) ?? "").join("\n");
   return [...text.matchAll(/(?<![\w-])([\w-]+)(?="?\s*[:\]])/g)].map(([key]) => key);
 }
 

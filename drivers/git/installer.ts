@@ -86,7 +86,7 @@ function statusOf(hook: GitHook, folder: string, root: string): GitHookStatus {
     detail,
     mend,
   });
-  const real = resolveLinks(file, disk.linkTarget);
+  const real = resolveLinks(file, disk);
   if (!disk.entry(file)) return status("missing", `there is no ${hook} hook`, "run `chitin init git`");
   const text = disk.text(real) ?? "";
   const caller = callerOf(hook, folder, root, disk);
@@ -157,7 +157,7 @@ function removal(repository: Repository, folder: string): GitHooksPlan {
     GIT_HOOK_NAMES.map((hook) => statusOf(hook, each, root))
   );
   const disk = realDisk();
-  const ours = statuses.filter(({ file }) => isOurs(disk.text(resolveLinks(file, disk.linkTarget))));
+  const ours = statuses.filter(({ file }) => isOurs(disk.text(resolveLinks(file, disk))));
   const steps = ours.map(({ file, hook }) => {
     const text = disk.text(file);
     // A person may have added lines of their own.
@@ -188,7 +188,7 @@ export function planGitHooks({ cwd, remove }: { cwd: string; remove: boolean }):
   const folder = hooksFolder(repository);
   if (remove) return removal(repository, folder);
   const disk = realDisk();
-  const kind = disk.entry(resolveLinks(folder, disk.linkTarget))?.kind;
+  const kind = disk.entry(resolveLinks(folder, disk))?.kind;
   if (isWithin(folder, "/dev") || (kind !== undefined && kind !== "directory")) {
     throw new Fault(
       `git looks for hooks in ${folder}, which is no folder`,

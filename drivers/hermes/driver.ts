@@ -21,7 +21,7 @@ function followingFolder(
 ): ToolEvent {
   const file = `${chitinHome}/hosts/hermes/${event.session.replace(/\W/g, "_").slice(0, 100)}.folder`;
   const isMissing = (path: string) =>
-    path.startsWith("/") && disk.entry(resolveLinks(path, disk.linkTarget))?.kind !== "directory";
+    path.startsWith("/") && disk.entry(resolveLinks(path, disk))?.kind !== "directory";
   const [wanted = event.cwd, left] = disk.text(file)?.split("\0") ?? [];
   const folder = left !== undefined && isMissing(wanted) ? left : wanted;
   return {

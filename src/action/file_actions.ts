@@ -47,9 +47,7 @@ export class FileActions {
   /** The one real path that a value names, if it does name one on this machine. */
   locate(path: Value, site: Site, followLast = true): string | undefined {
     const full = this.absolute(path, site);
-    return full.known && !full.pattern && !site.remote
-      ? resolveLinks(full.text, this.line.linkTarget, followLast)
-      : undefined;
+    return full.known && !full.pattern && !site.remote ? resolveLinks(full.text, this.line, followLast) : undefined;
   }
 
   /** Emits the actions, and returns what reading the path would give. */
@@ -111,7 +109,7 @@ export class FileActions {
 
   private touchMatches(type: FileActionType, pattern: string, params: Params, content?: Value): Value {
     const { base, rest } = splitGlob(pattern);
-    const folder = resolveLinks(base, this.line.linkTarget);
+    const folder = resolveLinks(base, this.line);
     const target = normalize(join(folder, rest.join("/")));
     const deep = rest.includes("**");
     const isDelete = type.endsWith("delete");
@@ -144,7 +142,7 @@ export class FileActions {
   private touchOne(type: FileActionType, written: string, params: Params, content?: Value): Value {
     // Deleting or moving a link leaves what it points to.
     const follows = !/delete$|move$/.test(type) && params.via !== "link";
-    const target = resolveLinks(written, this.line.linkTarget, follows);
+    const target = resolveLinks(written, this.line, follows);
     const held = this.line.contentsOf(target);
     const heldValue = held.length === 1
       ? held[0]!

@@ -1,6 +1,7 @@
 import { concatenate, unknown, type Value } from "../shell/value.ts";
-import { ancestry, isWithin } from "../support/paths.ts";
-import type { Disk } from "./machine.ts";
+import { ancestry, basename, folded, isWithin } from "../support/paths.ts";
+import type { Disk, Names } from "./machine.ts";
+import { ignoresCase } from "./resolve.ts";
 
 const MAX_CONTENTS = 8;
 
@@ -8,17 +9,26 @@ const MAX_CONTENTS = 8;
  * What earlier commands of one line have done to the disk. It only grows: a command that may not run counts as if it
  * had, and a file that was written twice may hold either content.
  */
-export class LineFiles {
+export class LineFiles implements Names {
   private readonly contents = new Map<string, Value[]>();
   private readonly links = new Map<string, string>();
   private readonly made = new Set<string>();
+  private readonly madeByFoldedPath = new Map<string, string>();
   private readonly folders = new Set<string>();
   private readonly movedIn: string[] = [];
   private serial = 0;
 
   constructor(private readonly disk: Disk, private readonly assumedToExist: (path: string) => boolean) {}
 
-  linkTarget = (path: string): string | undefined => this.links.get(path) ?? this.disk.linkTarget(path);
+  linkTarget(path: string): string | undefined {
+    return this.links.get(path) ?? this.disk.linkTarget(path);
+  }
+
+  storedName(path: string): string | undefined {
+    const made = this.made.size === 0 ? undefined : this.madeByFoldedPath.get(folded(path));
+    const isRespelled = made !== undefined && made !== path && ignoresCase(path, this.disk);
+    return isRespelled ? basename(made) : this.disk.storedName?.(path);
+  }
 
   /** Notes a write, and returns the topmost path that it brings into being. */
   noteWrite(path: string, isFolder: boolean): string | undefined {
@@ -27,7 +37,10 @@ export class LineFiles {
       if (this.made.has(each) || this.disk.entry(each) || this.assumedToExist(each)) break;
       absent.push(each);
     }
-    for (const each of absent) this.made.add(each);
+    for (const each of absent) {
+      this.made.add(each);
+      this.madeByFoldedPath.set(folded(each), each);
+    }
     for (const each of ancestry(path).slice(isFolder ? 0 : 1)) this.folders.add(each);
     return absent.at(-1);
   }

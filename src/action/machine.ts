@@ -6,10 +6,16 @@ export interface Entry {
   born?: number;
 }
 
-/** All that judging a call may learn from the disk. Nothing here follows a final link, and nothing writes. */
-export interface Disk {
-  entry(path: string): Entry | undefined;
+/** What it takes to find a path's one real name. */
+export interface Names {
   linkTarget(path: string): string | undefined;
+  /** The last name as its folder spells it, where the file system takes `SRC` for `src`. */
+  storedName?(path: string): string | undefined;
+}
+
+/** All that judging a call may learn from the disk. Nothing here follows a final link, and nothing writes. */
+export interface Disk extends Names {
+  entry(path: string): Entry | undefined;
   list(folder: string): string[];
   bytes(path: string): Uint8Array<ArrayBuffer> | undefined;
   text(path: string): string | undefined;

@@ -1,20 +1,27 @@
 import { hasGlob, matchesGlob, unescapeGlob } from "../support/glob.ts";
-import { ancestry, basename, dirname, join } from "../support/paths.ts";
-import type { Disk } from "./machine.ts";
+import { ancestry, basename, dirname, inOtherCase, join } from "../support/paths.ts";
+import type { Disk, Names } from "./machine.ts";
 
 const MAX_LINKS = 40;
 const MAX_MATCHES = 2000;
 const MAX_LISTED = 20_000;
 
-/** Resolves `..` and links in an absolute path as the kernel would. What does not exist is taken as written. */
-export function resolveLinks(path: string, linkTarget: Disk["linkTarget"], followLast = true): string {
+/** Resolves `..`, links and letter case in an absolute path as the kernel would. What does not exist is taken as written. */
+export function resolveLinks(path: string, names: Names, followLast = true): string {
   const pending = path.split("/").reverse();
   let resolved = "/";
   for (let links = 0, segment = pending.pop(); segment !== undefined; segment = pending.pop()) {
     if (segment === "" || segment === ".") continue;
-    const next = segment === ".." ? dirname(resolved) : join(resolved, segment);
-    const follows = segment !== ".." && (followLast || pending.length > 0) && links < MAX_LINKS;
-    const target = !follows ? undefined : segment === "root" && dirname(resolved) === "/proc" ? "/" : linkTarget(next);
+    if (segment === "..") {
+      resolved = dirname(resolved);
+      continue;
+    }
+    const written = join(resolved, segment);
+    const stored = names.storedName?.(written);
+    const next = stored === undefined ? written : join(resolved, stored);
+    const follows = (followLast || pending.length > 0) && links < MAX_LINKS;
+    const isProcessRoot = segment === "root" && dirname(resolved) === "/proc";
+    const target = !follows ? undefined : isProcessRoot ? "/" : names.linkTarget(next);
     if (target === undefined) resolved = next;
     else {
       links++;
@@ -79,7 +86,7 @@ export function matchGlob(
 export function ignoresCase(path: string, disk: Disk): boolean {
   for (const each of ancestry(path)) {
     const name = basename(each);
-    const other = name === name.toLowerCase() ? name.toUpperCase() : name.toLowerCase();
+    const other = inOtherCase(name);
     if (other === name || !disk.entry(each)) continue;
     const listed = disk.list(dirname(each));
     return disk.entry(join(dirname(each), other)) !== undefined && !(listed.includes(name) && listed.includes(other));

@@ -1,5 +1,5 @@
 import type { Disk, Entry } from "../action/machine.ts";
-import { dirname, isWithin } from "../support/paths.ts";
+import { basename, dirname, folded, inOtherCase, isAscii, isWithin, join } from "../support/paths.ts";
 import { primitives } from "../support/primitives.ts";
 
 const MAX_READ = 1024 * 1024;
@@ -43,11 +43,26 @@ export function realDisk(): Disk {
     listings.set(folder, names);
     return [...names];
   };
+  const spellings = new Map<string, Map<string, string>>();
+  const storedName = (path: string) => {
+    if (!entry(path)) return undefined;
+    const [folder, name] = [dirname(path), basename(path)];
+    if (!spellings.has(folder)) {
+      // One look shows that a folder minds case, and spares listing it.
+      const other = inOtherCase(name);
+      if (isAscii(name) && (other === name || !entry(join(folder, other)))) return undefined;
+      const names = list(folder);
+      const exact = names.map((each) => [each, each] as const);
+      spellings.set(folder, new Map([...names.map((each) => [folded(each), each] as const), ...exact]));
+    }
+    return spellings.get(folder)!.get(name) ?? spellings.get(folder)!.get(folded(name));
+  };
   // Only a regular file is opened: a pipe would block, and no timer can interrupt that.
   const isSmallFile = (path: string) => entry(path)?.kind === "file" && entry(path)!.size <= MAX_READ;
   return {
     entry,
     linkTarget: (path) => entry(path)?.kind === "link" ? attempt(path, Deno.readLinkSync) : undefined,
+    storedName,
     list,
     bytes: (path) => isSmallFile(path) ? attempt(path, Deno.readFileSync) : undefined,
     text: (path) => isSmallFile(path) ? attempt(path, Deno.readTextFileSync) : undefined,

@@ -3,7 +3,7 @@ import { buildOutputOf, mayBeSource, placeOf } from "../action/path_kinds.ts";
 import type { Action } from "../action/vocabulary.ts";
 import { ancestry, isWithin, join, shorten } from "../support/paths.ts";
 import type { Change } from "./git.ts";
-import { isUntracked } from "./git_takes.ts";
+import { isUnder, isUntracked } from "./git_takes.ts";
 import { ASSUMED, gitFailed, losing, type Loss, NAMED, NOTHING, type Sources, unsure } from "./loss.ts";
 import { rootOf } from "./machine.ts";
 
@@ -51,8 +51,8 @@ export async function lossUnder(
 ): Promise<Loss> {
   const all = await sources.git.changes(root);
   if (!all) return gitFailed(sources.git);
-  const changes = all.filter((change) => only(change) && (isWithin(change.path, path) || isWithin(path, change.path)));
-  const untracked = changes.filter(isUntracked).map((change) => isWithin(path, change.path) ? path : change.path);
+  const changes = all.filter((change) => only(change) && (isUnder(change.path, path) || isUnder(path, change.path)));
+  const untracked = changes.filter(isUntracked).map((change) => isUnder(path, change.path) ? path : change.path);
   const edited = await unsavedEdits(changes.filter((change) => !isUntracked(change)), root, sources);
   return losing("unsaved work in", [...edited, ...unsavedUnder(untracked, root, sources)]);
 }
@@ -93,6 +93,6 @@ export async function lossOfDelete({ target, params = {} }: Action, sources: Sou
   const submodules = [...(disk.text(join(root, ".gitmodules")) ?? "").matchAll(/^\s*path\s*=\s*(.+)$/gm)].map((match) =>
     join(root, match[1]!.trim())
   );
-  if (submodules.some((path) => isWithin(path, target))) return unsure("it holds a submodule");
+  if (submodules.some((path) => isUnder(path, target))) return unsure("it holds a submodule");
   return await lossUnder(target, root, sources);
 }

@@ -24,7 +24,7 @@ export function isOurs(text: string | undefined): boolean {
 
 /** The file that makes this hook run Chitin's gates: the hook itself, or the settings of the tool that owns it. */
 export function callerOf(hook: GitHook, folder: string, root: string, disk: Disk): string | undefined {
-  const real = (path: string) => resolveLinks(path, disk.linkTarget);
+  const real = (path: string) => resolveLinks(path, disk);
   const file = join(folder, hook);
   const text = disk.text(real(file));
   if (text === undefined) return undefined;

@@ -11,6 +11,7 @@ import {
   differences,
   inTheWay,
   isIn,
+  isUnder,
   isUntracked,
   sourceCommit,
   sourceOf,
@@ -53,7 +54,7 @@ async function overwritten(discard: Discard, pathspec: string): Promise<Loss> {
   const added = changed.filter(({ from, path }) => !from && isIn(path, pathspec)).map(({ path }) => path);
   const untracked = changes.filter(({ state }) => state === "!!" || (state === "??" && params.saved !== "all"));
   const lost = inTheWay(added, machine.disk).flatMap((path) =>
-    untracked.flatMap((change) => isWithin(path, change.path) ? path : isWithin(change.path, path) ? change.path : [])
+    untracked.flatMap((change) => isUnder(path, change.path) ? path : isUnder(change.path, path) ? change.path : [])
   );
   return losing("the untracked files", unsavedUnder(lost, root, discard));
 }
@@ -121,8 +122,8 @@ async function untrackedTaken(target: string, params: Params, { git }: Sources):
       ? params.ignored !== "only" && params.saved !== "all"
       : state === "!!" && params.ignored !== "no") &&
     (!folder || params.folders === "true") && !isSpared(path, params) &&
-    (isIn(path, target) || isWithin(hasGlob(target) ? dirname(target) : target, path))
-  ).map(({ path }) => isWithin(target, path) && !hasGlob(target) ? target : path);
+    (isIn(path, target) || isUnder(hasGlob(target) ? dirname(target) : target, path))
+  ).map(({ path }) => isUnder(target, path) && !hasGlob(target) ? target : path);
 }
 
 /** Those of the files that the action would take. If git cannot say, that is all of them. */
@@ -146,7 +147,7 @@ export async function revertsGuard({ target, params = {} }: Action, sources: Sou
   const guarded = [...Object.keys(policy?.inputs ?? {}), ...hookSettings.flatMap((host) => host.files(machine))];
   const changes = machine.assumeUnsaved ? [] : await git.changes(params.repository!) ?? [];
   const pathspec = params.how === "reset" || params.unresolved ? params.repository! : target;
-  return changesTaken(changes, pathspec, params).some(({ path }) => guarded.some((file) => isWithin(file, path)));
+  return changesTaken(changes, pathspec, params).some(({ path }) => guarded.some((file) => isUnder(file, path)));
 }
 
 async function clean(discard: Discard): Promise<Loss> {

@@ -1,15 +1,25 @@
 /** Which paths a git discard takes. Both the verdict and the copy for undo go by this. */
 import type { Disk } from "../action/machine.ts";
+import { ignoresCase } from "../action/resolve.ts";
 import type { Action, Params } from "../action/vocabulary.ts";
 import { hasGlob, matchesGlob } from "../support/glob.ts";
-import { ancestry, isWithin, join } from "../support/paths.ts";
+import { ancestry, folded, isAscii, isWithin, join } from "../support/paths.ts";
+import { realDisk } from "./disk.ts";
 import type { Change, Git } from "./git.ts";
 
 export const isUntracked = ({ state }: Change) => state === "??" || state === "!!";
 
-export const isIn = (path: string, pathspec: string) =>
+/** On macOS, git and the disk may spell one path in two ways: after `mv src Src`, or where it has an accent. */
+const inAnySpelling = (holds: (path: string, other: string) => boolean) => (path: string, other: string) =>
+  holds(path, other) ||
+  (holds(folded(path), folded(other)) && (!isAscii(path + other) || ignoresCase(path, realDisk())));
+
+export const isUnder = inAnySpelling(isWithin);
+
+export const isIn = inAnySpelling((path, pathspec) =>
   isWithin(path, pathspec) ||
-  (hasGlob(pathspec) && (matchesGlob(pathspec, path) || matchesGlob(`${pathspec}/*`, path)));
+  (hasGlob(pathspec) && (matchesGlob(pathspec, path) || matchesGlob(`${pathspec}/*`, path)))
+);
 
 /** Whether an earlier command of the line did this to the repository. */
 export const comesAfter = ({ after }: Params, change: string) => after?.split(" ").includes(change) ?? false;
@@ -24,7 +34,7 @@ export function changesTaken(changes: readonly Change[], pathspec: string, param
   return changes.filter(({ path, state }) => {
     // An untracked file that the line has just added goes with the index.
     if (state === "??" || (state === "!!" && comesAfter(params, "ignored"))) {
-      return staged && comesAfter(params, "added") && (isIn(path, pathspec) || isWithin(pathspec, path));
+      return staged && comesAfter(params, "added") && (isIn(path, pathspec) || isUnder(pathspec, path));
     }
     return state !== "!!" && !params.saved && isIn(path, pathspec) &&
       (staged || params.source !== undefined || state[1] !== " ");

@@ -10,7 +10,7 @@ function isNamedLikeTemp(path: string): boolean {
 
 /** This machine, before any project is known. */
 export function thisMachine(disk: Disk, chitinHome: string): Machine {
-  const real = (path: string) => resolveLinks(path, disk.linkTarget);
+  const real = (path: string) => resolveLinks(path, disk);
   const variables: Record<string, string> = {};
   for (const name of ["HOME", "TMPDIR", "USER", "CHITIN_HOME", "CLAUDE_CONFIG_DIR"]) {
     const value = Deno.env.get(name);
@@ -47,7 +47,7 @@ export function rootOf(path: string, roots: readonly string[] = []): string | un
 
 export function withProject(machine: Machine, root: string | undefined, listed: readonly string[]): Machine {
   const { disk, home } = machine;
-  const named = listed.map((path) => resolveLinks(join(root ?? home, expandTilde(path, home)), disk.linkTarget));
+  const named = listed.map((path) => resolveLinks(join(root ?? home, expandTilde(path, home)), disk));
   const others = [...root ? worktreesOf(root, disk) : [], ...named].filter((folder) =>
     canBeProject(folder, machine) && !isSystemRoot(folder, home)
   );

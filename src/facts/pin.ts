@@ -11,7 +11,7 @@ export interface Pin {
 }
 
 export function pinAt(folder: string, machine: Machine): Pin {
-  const start = resolveLinks(folder, machine.disk.linkTarget);
+  const start = resolveLinks(folder, machine.disk);
   return { start, root: projectRootOf(start, machine) };
 }
 

@@ -91,7 +91,7 @@ export function contextOf(
           ? entry
           : join(base ?? project?.root ?? home, expandTilde(entry.replace(/^\$HOME(?=\/|$)/, "~"), home)),
       );
-      return [path, resolveLinks(path, disk.linkTarget)];
+      return [path, resolveLinks(path, disk)];
     },
   };
 }

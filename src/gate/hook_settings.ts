@@ -29,7 +29,7 @@ export function leadsTo(file: string, target: string, { disk }: Machine): boolea
   if (file === target) return true;
   const ending = target.slice(target.lastIndexOf(".") + 1);
   if (SOURCE_ENDINGS.includes(` ${ending} `) && !file.endsWith(ending)) return false;
-  return disk.entry(dirname(file)) !== undefined && resolveLinks(file, disk.linkTarget) === target;
+  return disk.entry(dirname(file)) !== undefined && resolveLinks(file, disk) === target;
 }
 
 /** The name by which the host knows the file that the action changes, if it is one of its settings. */
@@ -64,7 +64,7 @@ async function harmOfChange(
   const { type, target, params = {} } = action;
   // As `touch` does, it leaves a file as it is, or makes an empty one.
   if (params.how === "create" && !params.via && !params.folder && !reading.textsOf?.(target).length) return undefined;
-  const real = resolveLinks(target, disk.linkTarget);
+  const real = resolveLinks(target, disk);
   const before = disk.entry(real) ? disk.text(real) : "";
   const isRemoved = type !== "file.write" && type !== "git.discard";
   const after = params.pattern || before === undefined

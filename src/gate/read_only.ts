@@ -43,8 +43,8 @@ async function isPlainReading(line: string, cwd: string, { machine }: Gate): Pro
   const commands = problem || lane !== "plain" ? undefined : simpleCommands(statements);
   const inProject = (path: string) => placeOf(path, machine) === "project";
   // A `cd` may fail, so each folder so far is one that a later command may run in.
-  const folders = [resolveLinks(cwd, machine.disk.linkTarget)];
-  const placesOf = (path: string) => folders.map((folder) => resolveLinks(join(folder, path), machine.disk.linkTarget));
+  const folders = [resolveLinks(cwd, machine.disk)];
+  const placesOf = (path: string) => folders.map((folder) => resolveLinks(join(folder, path), machine.disk));
   if (!commands?.length || commands.length > 50 || !inProject(folders[0]!)) return false;
   for (const { assignments, words, redirects } of commands) {
     const texts = words.map(plainText);

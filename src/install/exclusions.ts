@@ -25,7 +25,7 @@ export function excluding(root: string, files: string[], { disk }: Machine): Ste
 
 /** Left behind, the line would hide from git the settings that the team later means to share. */
 export function includingAgain(root: string, files: string[], { disk }: Machine): Step[] {
-  const file = resolveLinks(`${commonGitFolder(root, disk)}/info/exclude`, disk.linkTarget);
+  const file = resolveLinks(`${commonGitFolder(root, disk)}/info/exclude`, disk);
   // All worktrees share the list.
   const others = worktreesOf(root, disk).filter((worktree) => worktree !== root);
   const lines = files.map((path) => `/${shorten(path, root)}`).filter((line) =>

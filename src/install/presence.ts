@@ -11,7 +11,7 @@ const VERSION_MS = 20_000;
 export function executableOf({ hookSettings }: Host, { disk }: Machine): string | undefined {
   const folders = (userEnvironment().PATH ?? "").split(":").filter((folder) => folder.startsWith("/"));
   return folders.map((folder) => `${folder}/${hookSettings?.programs[0]}`)
-    .find((path) => disk.entry(resolveLinks(path, disk.linkTarget))?.kind === "file");
+    .find((path) => disk.entry(resolveLinks(path, disk))?.kind === "file");
 }
 
 export async function versionOf(executable: string): Promise<string | undefined> {

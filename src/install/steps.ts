@@ -64,7 +64,7 @@ export async function changing(
 ): Promise<Step[]> {
   if (before === after) return [];
   // Writing through a link keeps a dotfiles repository in charge of the file.
-  const real = resolveLinks(file, disk.linkTarget);
+  const real = resolveLinks(file, disk);
   const backup = before === undefined ? undefined : await backupPath(file, before);
   const verb = before === undefined ? "Create" : after === undefined ? "Delete" : "Change";
   return [{

@@ -30,7 +30,7 @@ export function projectGates({ root, pin, authority, machine }: Subject): Projec
     const inBase = [...authority?.entries.keys() ?? []].filter((path) => path.startsWith(prefix)).map((path) =>
       path.slice(prefix.length)
     );
-    const real = (path: string) => resolveLinks(join(gates, path), disk.linkTarget);
+    const real = (path: string) => resolveLinks(join(gates, path), disk);
     const onDisk = disk.list(real(".")).flatMap((stage) => disk.list(real(stage)).map((name) => `${stage}/${name}`))
       .filter((path) => disk.entry(real(path))?.kind !== "directory");
     return [...new Set([...inBase, ...onDisk])].sort().flatMap((path): ProjectGate[] => {

@@ -35,10 +35,11 @@ export class Snapshot {
 
   /** An absolute path, with the snapshot's own links followed. */
   resolve(path: string): string {
-    return resolveLinks(path, (each) => {
+    const linkTarget = (each: string) => {
       const entry = this.entryAt(each);
       return entry?.mode === LINK ? textOf(this.content(entry)) : undefined;
-    });
+    };
+    return resolveLinks(path, { linkTarget });
   }
 
   /** By absolute path. What lies outside the repository, or in a submodule, is read from the disk. */

@@ -33,6 +33,20 @@ export function isWithin(path: string, folder: string): boolean {
   return path.startsWith(folder) && (path.length === folder.length || folder === "/" || path[folder.length] === "/");
 }
 
+/** One form for all the spellings that macOS takes for the same name: either case, and accents composed or not. */
+export function folded(path: string): string {
+  return (isAscii(path) ? path : path.normalize()).toLowerCase();
+}
+
+export function isAscii(text: string): boolean {
+  for (let at = 0; at < text.length; at++) if (text.charCodeAt(at) > 0x7f) return false;
+  return true;
+}
+
+export function inOtherCase(name: string): string {
+  return name === name.toLowerCase() ? name.toUpperCase() : name.toLowerCase();
+}
+
 /** `path` as seen from `folder` if it lies there, else unchanged. */
 export function shorten(path: string, folder: string | undefined): string {
   return folder !== undefined && folder !== "/" && isWithin(path, folder) ? path.slice(folder.length + 1) || "." : path;

@@ -2,6 +2,7 @@
 import { changesTo, textAfter } from "../action/file_change.ts";
 import type { Reading } from "../action/read_call.ts";
 import type { Action } from "../action/vocabulary.ts";
+import { isUnder } from "../facts/git_takes.ts";
 import { hasGlob, isUnderGlob } from "../support/glob.ts";
 import { sha256 } from "../support/hash.ts";
 import { dirname, isWithin } from "../support/paths.ts";
@@ -18,7 +19,7 @@ async function notePattern({ target, params = {} }: Action, files: Survey): Prom
 /** `git rm` takes only tracked files, and both it and `git mv` change the index too. */
 async function noteByGit({ target, params = {} }: Action, snapshot: Snapshot): Promise<void> {
   const repository = snapshot.files.repositoryOver(target) ?? snapshot.files.repositoryOver(dirname(target));
-  const tracked = [...(await repository?.readIndex())?.entries.keys() ?? []].filter((path) => isWithin(path, target));
+  const tracked = [...(await repository?.readIndex())?.entries.keys() ?? []].filter((path) => isUnder(path, target));
   for (const path of tracked) {
     const survey = snapshot.repository(repository!.root);
     snapshot.files.note(path);

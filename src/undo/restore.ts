@@ -8,7 +8,14 @@ import { type Bytes, linkId, unseal } from "./content.ts";
 import { type Copy, type FileItem, newCopy } from "./copy.ts";
 import { Limits } from "./limits.ts";
 import { Repository } from "./repository.ts";
-import { type Circumstances, type Failure, type FileStep, planRestore, type RestorePlan } from "./restore_plan.ts";
+import {
+  type Circumstances,
+  crossesLink,
+  type Failure,
+  type FileStep,
+  planRestore,
+  type RestorePlan,
+} from "./restore_plan.ts";
 import { restoreRepository } from "./restore_repository.ts";
 import { Snapshot } from "./snapshot.ts";
 import type { Store } from "./store.ts";
@@ -43,7 +50,7 @@ export async function restore(copy: Copy, store: Store, circumstances: Circumsta
 
   // Objects that nothing names do no harm, and the plan needs the commits.
   for (const { root, pack } of copy.repositories) {
-    if (!pack || !lstatIfThere(`${root}/.git`) || Deno.realPathSync(root) !== root) continue;
+    if (!pack || !lstatIfThere(`${root}/.git`) || crossesLink(root)) continue;
     await attempt(
       root,
       async () => await new Repository(root, git).run(["unpack-objects", "-q"], await store.object(pack)),
@@ -147,7 +154,7 @@ async function write({ item }: FileStep, contents: ReadonlyMap<string, Bytes>): 
   // Git makes the files that follow HEAD, and their folders.
   if (item.kind === "absent" || item.kind === "checkout" || (item.kind === "folder" && item.mode === undefined)) return;
   // A link that could not be cleared away must not carry a write elsewhere.
-  if (Deno.realPathSync(dirname(path)) !== dirname(path)) throw new Error("a link is in the place of its folder");
+  if (crossesLink(dirname(path))) throw new Error("a link is in the place of its folder");
   if (item.kind === "folder") Deno.mkdirSync(path, { mode: 0o700 });
   else if (item.kind === "link") {
     // Deno makes no link for a process that may write only in some places.

@@ -47,10 +47,15 @@ export interface Circumstances {
 
 type Wanted = FileStep["item"];
 
+/** Comparing with the real path would not do: macOS changes its letter case too. */
+export function crossesLink(path: string): boolean {
+  return ancestry(path).some((each) => lstatIfThere(each)?.isSymlink);
+}
+
 function checkRoots({ roots, items, repositories }: Copy): void {
   const paths = [...items.map(({ path }) => path), ...repositories.map(({ root }) => root)];
   for (const root of roots.filter((each) => paths.some((path) => isWithin(path, each)))) {
-    if (lstatIfThere(root)?.isDirectory && Deno.realPathSync(root) === root) continue;
+    if (lstatIfThere(root)?.isDirectory && !crossesLink(root)) continue;
     // The call took the whole of a worktree or repository, and all of that is in the copy.
     if (!lstatIfThere(root) && items.some(({ path, kind }) => path === join(root, ".git") && kind !== "absent")) {
       continue;

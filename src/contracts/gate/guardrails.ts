@@ -65,7 +65,7 @@ function withImports(text: string, path: string, { disk, home }: Machine): strin
   let imports = 0;
   return text.replace(/^[-* \t]{0,8}@(\S+)[ \t]*$/gm, (line, name) => {
     if (++imports > MAX_IMPORTS) return line;
-    const file = resolveLinks(join(dirname(path), expandTilde(name, home)), disk.linkTarget);
+    const file = resolveLinks(join(dirname(path), expandTilde(name, home)), disk);
     const rules = file !== path && isMemoryFile(file) ? prohibitionsIn(disk.text(file) ?? "") : [];
     return `- ${rules.map((rule) => rule.text).join(" | ")}`;
   });

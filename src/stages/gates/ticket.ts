@@ -12,7 +12,7 @@ export async function specBinding({ options, ci, root, settings, machine: { disk
   if (/^[\s>*_-]*tracking-epic[*_]*:[*_\s]*(true|yes|1)\b/im.test(prose)) {
     return passed("A tracking epic needs no spec.");
   }
-  const real = (path: string) => resolveLinks(path, disk.linkTarget);
+  const real = (path: string) => resolveLinks(path, disk);
   const folder = normalize(join(root, settings.value<string>("spec_binding.root")));
   const shown = shorten(folder, root);
   const specs = disk.list(folder).map((slug) => `${folder}/${slug}/spec.md`)
