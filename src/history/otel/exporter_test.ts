@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { hash } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http2";
 import { Collector, partialSuccess } from "../../../tests/history/collector.ts";
 import { Home } from "../../../tests/history/home.ts";
 import { configFromVariables } from "./config.ts";
@@ -120,6 +122,21 @@ Deno.test("each answer is taken as the OTLP specification says", async () => {
       `${answer().status}`,
     );
   }
+});
+
+Deno.test("a wrong token, path or port is named as the cause", async () => {
+  using home = new Home();
+  await home.notes("run", 1);
+  await using collector = new Collector();
+  for (const [status, cause] of [[401, /credentials/], [404, /path/]]) {
+    collector.answer = () => new Response(null, { status });
+    await assert.rejects(exportAll(home, configFor(collector)), cause);
+  }
+  await using grpc = createServer().listen(0, "127.0.0.1");
+  await once(grpc, "listening");
+  const config = configFor({ url: `http://127.0.0.1:${grpc.address().port}` });
+  await home.notes("run", 1);
+  assert.match((await new Exporter(home.path).step(config, true)).problem, /gRPC port/);
 });
 
 Deno.test("small batches that time out now and then still bring every span, with its own id", async () => {

@@ -16,6 +16,13 @@ export type Delivery =
 
 const RETRYABLE = [429, 502, 503, 504];
 
+const WANTS_CREDENTIALS = ": it wants other credentials in `headers` or OTEL_EXPORTER_OTLP_HEADERS";
+const LIKELY_CAUSES: Record<number, string> = {
+  401: WANTS_CREDENTIALS,
+  403: WANTS_CREDENTIALS,
+  404: ": it takes no traces at that path. /v1/traces is added to the endpoint",
+};
+
 function clientFor({ certificate, clientCertificate, clientKey }: OtelConfig): Deno.HttpClient {
   const read = Deno.readTextFileSync;
   return Deno.createHttpClient({
@@ -72,10 +79,14 @@ export async function send(spans: readonly SpanData[], config: OtelConfig): Prom
     answer = await post(spans, config);
   } catch (error) {
     const cause = messageOf((error as Error).cause ?? error).replaceAll(config.url, new URL(config.url).origin);
-    return { kind: "retry", problem: `the collector cannot be reached: ${cause}` };
+    // A gRPC server answers in HTTP/2 at once.
+    const why = /invalid HTTP version/.test(cause)
+      ? "it does not speak HTTP/1.1. If that is its gRPC port, usually 4317, name the HTTP one, usually 4318"
+      : cause;
+    return { kind: "retry", problem: `the collector cannot be reached: ${why}` };
   }
   const { response, body } = answer;
-  const problem = `the collector answered ${response.status}`;
+  const problem = `the collector answered ${response.status}${LIKELY_CAUSES[response.status] ?? ""}`;
   if (response.ok) return partialSuccess(body, config);
   if (RETRYABLE.includes(response.status)) return { kind: "retry", problem, afterMs: retryAfterOf(response) };
   if (response.status === 413 && spans.length > 1) {
