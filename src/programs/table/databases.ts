@@ -37,6 +37,16 @@ function mongo(call: Invocation): Effect[] {
   );
 }
 
+/** A `DELETE` after a `MATCH` with no `WHERE` and no properties takes every node or relationship that it names. */
+function cypher(call: Invocation): Effect[] {
+  const statements = [...call.operands, call.input].flatMap((value) =>
+    value?.text.replace(/"[^"]*"|'[^']*'|`[^`]*`|\/\/.*/g, "_").split(";") ?? []
+  );
+  const isUnbounded = (text: string) => /\sdelete\s/i.test(text) && !/\bwhere\b|\{\s*\w+\s*:/i.test(text);
+  const destroys = (text: string) => isUnbounded(text) || /\b(drop|create\s+or\s+replace)\s+database\b/i.test(text);
+  return statements.some(destroys) ? [act("db.destroy", undefined, { tool: call.name })] : [];
+}
+
 /** A framework's console runs code, or SQL, against the application's database. */
 function frameworkShell(language: Language) {
   return (call: Invocation): Effect[] => {
@@ -126,6 +136,17 @@ export const PROGRAMS: readonly Program[] = [
     examples: {
       "mongosh --eval 'db.a.deleteMany({})'": "db.destroy",
       "mongosh --eval 'db.a.find({b: \".drop()\"})'": "",
+    },
+  },
+  {
+    names: "cypher-shell",
+    flags: "-a,--address,--uri= -u,--username= -p,--password= -d,--database= -P,--param= -f,--file= --format=",
+    act: cypher,
+    examples: {
+      "cypher-shell -u neo4j 'MATCH (n) DETACH DELETE n'": "db.destroy",
+      "echo 'DROP DATABASE a' | cypher-shell": "db.destroy cypher-shell",
+      "cypher-shell 'MATCH (n {id: 1}) DELETE n'": "",
+      "cypher-shell \"MATCH (n) RETURN ' delete '\"": "",
     },
   },
   {

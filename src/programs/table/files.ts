@@ -1,6 +1,6 @@
 /** Programs that make, change, move and delete files. */
 import { SPELLINGS } from "../../shell/spellings.ts";
-import { known, reworded, type Value } from "../../shell/value.ts";
+import { known, reworded, unknown, type Value } from "../../shell/value.ts";
 import { creates, edits, HERE, lists, makesFolders, onFiles, prints, reads, replaces, under } from "../effects.ts";
 import type { Effect, Invocation, Program } from "../program.ts";
 import { FINDERS } from "./find.ts";
@@ -83,6 +83,12 @@ export const PROGRAMS: readonly Program[] = [
     names: "trash trash-put",
     operands: "file.move",
     examples: { "trash a": "file.move a" },
+  },
+  {
+    names: "trash-empty trash-rm",
+    rehearsal: ["dry-run"],
+    act: () => onFiles("file.delete", [unknown("$TRASH")], { why: "it deletes for good what is in the trash" }),
+    examples: { "trash-empty 7": "file.delete $TRASH", "trash-empty --dry-run": "" },
   },
   {
     names: "shred",

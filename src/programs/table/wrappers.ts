@@ -122,11 +122,19 @@ export const PROGRAMS: readonly Program[] = [
   },
   {
     names: "builtin exec nohup setsid busybox toybox unbuffer chronic caffeinate noglob nocorrect fakeroot eatmydata " +
-      "torsocks proxychains proxychains4 shx wsl microk8s k3s k0s sail symfony winpty catchsegv dbus-run-session",
+      "torsocks proxychains proxychains4 shx microk8s k3s k0s sail symfony winpty catchsegv dbus-run-session",
     flags: "-a=",
     flagsFirst: true,
     act: runsOperands,
     examples: { "nohup busybox rm x": "file.delete x", "exec -a name rm x": "file.delete x" },
+  },
+  {
+    names: "wsl",
+    flags: "-d,--distribution= -u,--user= --cd= --unregister=",
+    flagsFirst: true,
+    verbs: { "disk.destroy": ["+unregister"] },
+    act: runsOperands,
+    examples: { "wsl -d Ubuntu rm x": "file.delete x", "wsl.exe --unregister Ubuntu": "disk.destroy" },
   },
   {
     names: "cross-env",
