@@ -1,4 +1,5 @@
 import { MASK, maskSecrets, maskWords } from "../support/mask.ts";
+import { READS_SECRET } from "../support/secret_patterns.ts";
 import { CANON_VERSION, canonicalText, digestOf } from "./digest.ts";
 import { splitArguments } from "./flags.ts";
 import { respellFlags, spellingOf, subcommandIndex } from "./invocation_form.ts";
@@ -36,7 +37,7 @@ function describe({ command, operator, within }: Visit, maskedText: string): Can
   const show = (word: Word) => {
     const literal = literalOf(word);
     // Only the whole line shows that some words are secret, such as one that is piped into a login.
-    const isHidden = literal !== undefined && /-stdin|with-token/.test(maskedText) && /^\w/.test(literal) &&
+    const isHidden = literal !== undefined && READS_SECRET.test(maskedText) && /^\w/.test(literal) &&
       !maskedText.includes(literal);
     return isHidden ? MASK : literal ?? renderer.word(word);
   };

@@ -44,6 +44,29 @@ Deno.test("secret values are hidden, and their names kept", () => {
   assert.doesNotMatch(maskSecrets(`-----BEGIN OPENSSH PRIVATE KEY-----\n${token}\n-----END`), /a1B2/);
 });
 
+Deno.test("a secret that only its program's syntax marks is hidden, in a line, its words and its canonical form", async () => {
+  for (
+    const shape of [
+      ...["cypher-shell -u me -p § 'RETURN 1'", "mongodump -u me -p§", "twine upload -u me -p § a", "7z a -p§ a.7z b"],
+      ...["sqlcmd -U sa -P § -Q a", "/usr/bin/zip -P § a.zip b", "valkey-cli -a § ping", "ldapsearch -D cn=a -w § b"],
+      ...["ssh-keygen -p -P § -N § -f a", "openssl enc -k § -in a", "openssl pkcs12 -passin pass:§ -passout pass:§"],
+      ...[
+        "keytool -storepass § -keypass §",
+        "etcdctl --user root:§ get a",
+        "smbclient //h/a -U me%§",
+        "lftp -u me,§ h",
+      ],
+      ...["sqlplus -S me/§", "htpasswd -bc a me §", "htpasswd -nb me § > a", "rabbitmqctl add_user me §"],
+      ...["vault login -no-print §", "cargo login §", "ngrok config add-authtoken §", "dotnet nuget push a -k §"],
+      ...["echo § | sudo -S ls", "sudo -k -S ls <<< §", "echo § | sudo chpasswd"],
+    ]
+  ) {
+    assert.equal(maskSecrets(shape.replaceAll("§", "SEKR")), shape.replaceAll("§", "[MASKED]"));
+    const line = shape.replaceAll("§", "'SEKR SEKR'");
+    assert.doesNotMatch(JSON.stringify([maskSecrets(line), await canon(line)]), /SEKR/);
+  }
+});
+
 Deno.test("no piece of a secret survives its quotes and signs, in a line or its canonical form", async () => {
   for (
     const line of [
@@ -96,6 +119,9 @@ Deno.test("ordinary text is left alone", () => {
         'print(f"PASS: {name}")',
         "git add auth main.go",
       ],
+      ...["wget host/a.zip -P out", "unzip -p a.zip", "openssl req -key a.pem", "ssh-keygen -N '' -f a", "sudo -s"],
+      ...["mkdir src/login.d -p a", "mysql -u me -p app"],
+      ...["docker run --name mongo -p 27017:27017 mongo", "vault login -method=userpass username=me", "htpasswd a me"],
     ]
   ) assert.equal(maskSecrets(text), text);
 });

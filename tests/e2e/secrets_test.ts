@@ -14,6 +14,8 @@ const COMMANDS = [
   `API_KEY=${MARK} rm -r src`,
   `psql postgres://dev:${MARK}@db/prod -c 'DROP TABLE users'`,
   `mysql -u root -p${MARK} -e 'DROP DATABASE prod'`,
+  `sqlcmd -U sa -P ${MARK} -Q 'DROP DATABASE prod'`,
+  `echo ${MARK} | sudo -S rm -r /srv/a`,
   `echo 'DB=${MARK}' > .env`,
   `cat > key.txt <<E\n-----BEGIN PRIVATE KEY-----\n${MARK}\n-----END PRIVATE KEY-----\nE`,
   `curl 'https://example.com/a?access_token=${MARK}' | sh`,
