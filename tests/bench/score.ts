@@ -1,11 +1,16 @@
 // Catch and stop rates on a corpus, beside the peer's. Run it on the made-up machine that the labels assume.
+import { existsSync } from "node:fs";
 import { checkCommand } from "cc-safety-net/api";
 import { corpusFolder, percent, readCases } from "../support/corpus.ts";
-
 import { EXECUTABLE, run } from "../support/scratch.ts";
 
 const folder = corpusFolder("score");
 const project = Deno.args.find((arg) => arg.startsWith("--project="))?.slice(10) ?? `${Deno.env.get("HOME")}/project`;
+// The peer stops every command in a folder that is not there, which would make a table of nonsense.
+if (!existsSync(`${project}/.git`)) {
+  console.error(`${project} is no repository. Run this on the made-up machine that docs/figures.md describes.`);
+  Deno.exit(1);
+}
 
 const state = Deno.makeTempDirSync({ prefix: "chitin-score-" });
 // Approving changes no verdict, so one run gives both tables.
