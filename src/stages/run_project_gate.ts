@@ -117,8 +117,30 @@ function findingsIn(output: string, { folder }: ProjectGate, { root, machine }: 
 export async function runProjectGate(gate: ProjectGate, subject: Subject): Promise<Answer> {
   // Many gates need no change, and one that does sees that its variables are unset.
   const changes = await subject.changes().catch((error) => error instanceof Fault ? undefined : Promise.reject(error));
-  const change = changes?.find(({ push }) => push?.how !== "delete");
-  if (changes && !change) return skipped("No commit is pushed.");
+  if (!changes?.every(({ push }) => push)) return await runOn(changes?.[0], gate, subject);
+  const refs = refsToJudge(changes);
+  let answer = skipped("No commit is pushed.");
+  for (const change of refs) {
+    answer = await runOn(change, gate, subject);
+    if (answer.result === "pass") continue;
+    return refs.length > 1
+      ? { ...answer, reason: `On ${change.branch ?? change.push!.ref}: ${answer.reason}` }
+      : answer;
+  }
+  return answer;
+}
+
+/** Every branch, and each other ref that brings commits of its own: a push of a hundred tags is not a hundred runs. */
+function refsToJudge(changes: readonly Change[]): Change[] {
+  const pushed = changes.filter(({ push }) => push!.how !== "delete");
+  const refs = pushed.filter(({ branch }) => branch !== undefined);
+  for (const change of pushed) {
+    if (change.commits.length > 0 && !refs.some(({ head }) => head === change.head)) refs.push(change);
+  }
+  return refs.length > 0 ? refs : pushed.slice(0, 1);
+}
+
+async function runOn(change: Change | undefined, gate: ProjectGate, subject: Subject): Promise<Answer> {
   const seconds = subject.settings.secondsFor(gate.stage, gate.name);
   const scratch = Deno.makeTempDirSync({ prefix: "chitin-gate-" });
   try {

@@ -72,6 +72,21 @@ Deno.test("pre-push judges each ref that is pushed, and only the commits that ar
   );
 });
 
+Deno.test("a project's gate sees every branch of a push, and a tag only for commits of its own", async () => {
+  using project = await hooked({
+    ".chitin/gates/build/no-drafts":
+      '#!/bin/sh\necho "${CHITIN_GATE_BRANCH:-tag}" >> ../judged; ! grep -q draft "$CHITIN_GATE_FILES"',
+  });
+  project.commit({ "a.js": "1" });
+  project.sh("git tag v1 && git tag v0 main && git checkout -qb later");
+  project.commit({ "draft.js": "1" });
+  project.sh("git tag v2");
+  assert.equal(await stopsOf(project, "git push -q origin feature later"), "build/no-drafts");
+  assert.equal(await stopsOf(project, "git push -q origin feature v2"), "build/no-drafts");
+  assert.equal(await stopsOf(project, "git push -q origin v0 v1 feature"), "");
+  assert.equal(project.read("../judged"), "feature\nlater\nfeature\ntag\nfeature\n");
+});
+
 Deno.test("bringing a branch forward to the base is no empty branch", async () => {
   using project = await hooked();
   project.sh("git push -q --no-verify origin main:staging");
