@@ -9,10 +9,18 @@ import type { Change, Git } from "./git.ts";
 
 export const isUntracked = ({ state }: Change) => state === "??" || state === "!!";
 
+let lastAsked: { path: string; ignoresCase: boolean } | undefined;
+
+/** One folder is compared with each of git's paths in turn, and asking the disk costs a listing. */
+function ignoresCaseAt(path: string): boolean {
+  if (lastAsked?.path !== path) lastAsked = { path, ignoresCase: ignoresCase(path, realDisk()) };
+  return lastAsked.ignoresCase;
+}
+
 /** On macOS, git and the disk may spell one path in two ways: after `mv src Src`, or where it has an accent. */
 const inAnySpelling = (holds: (path: string, other: string) => boolean) => (path: string, other: string) =>
   holds(path, other) ||
-  (holds(folded(path), folded(other)) && (!isAscii(path + other) || ignoresCase(path, realDisk())));
+  (holds(folded(path), folded(other)) && (!isAscii(path + other) || ignoresCaseAt(other)));
 
 export const isUnder = inAnySpelling(isWithin);
 
