@@ -8,11 +8,10 @@ const compiled: RegExp[] = [];
 let anyHint: RegExp | undefined;
 let calls = 0;
 
-/** A reference such as `$TOKEN`, a switch or a pair of ports gives nothing away, and hiding it would hide what the command does. */
+/** A reference such as `$TOKEN`, or a switch, gives nothing away, and hiding it would hide what the command does. */
 function revealsNothing(value: string): boolean {
   const isReference = /^"?(?:\$(?:[{(]|[A-Z_][A-Z\d_]*"?$|$)|`|\{\w+\}$|%s)/.test(value);
-  return isReference || /^["']?(?:true|false|none|null|[01]|\d{2,5}:\d{2,5})?["',]?$/i.test(value) ||
-    value.includes(MASK);
+  return isReference || /^["']?(?:true|false|none|null|[01])?["',]?$/i.test(value) || value.includes(MASK);
 }
 
 export function maskSecrets(text: string): string {

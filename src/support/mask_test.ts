@@ -67,6 +67,15 @@ Deno.test("a secret that only its program's syntax marks is hidden, in a line, i
   }
 });
 
+Deno.test("a program is known under a longer name, and a password that looks like ports is hidden", () => {
+  for (
+    const program of ["npm-cli-login", "./login.sh", "tools.login", "docker run mysql:8", "mysql-8.0", "$(which mysql)"]
+  ) {
+    assert.equal(maskSecrets(`${program} -pSEKR`), `${program} -p[MASKED]`);
+  }
+  for (const lead of ["PASSWORD=", "sshpass -p "]) assert.equal(maskSecrets(`${lead}1234:5678`), `${lead}[MASKED]`);
+});
+
 Deno.test("no piece of a secret survives its quotes and signs, in a line or its canonical form", async () => {
   for (
     const line of [

@@ -33,7 +33,8 @@ const USER = String.raw`["']?[^\s\0:%,/]{1,256}`;
  */
 function givenTo(programs: string, lead: string): Pattern {
   const names = programs.replaceAll(" ", "|").replaceAll("*", String.raw`[\w-]{0,12}`);
-  const afterProgram = String.raw`(?<=(?<![\w.-])(?:${names})(?:\.exe)?['"]?(?=[ \0])${SAME_COMMAND})`;
+  // `a.zip` is a file and `login.d` a folder, but `login.sh` and `mysql:8` take the program's flags.
+  const afterProgram = String.raw`(?<=\b(?:${names})\b(?<!\.zip)(?!\.d\b)${SAME_COMMAND})`;
   const inQuotedWord = String.raw`(?<=(?:[ =]['"]|\0)[^\s\0'"]{1,300})`;
   return [
     programs.replaceAll("*", ""),
@@ -69,7 +70,9 @@ export const PATTERNS: Pattern[] = [
   ["curl", String.raw`(\bcurl\b${SAME_COMMAND}[ \0](?:-[a-zA-Z]{0,8}u|--user)(?:[ =]?['"]|\0)[^\s\0:]{0,256}:)${REST}`],
   ["curl", String.raw`(\bcurl\b${SAME_COMMAND}[ \0](?:-[a-zA-Z]{0,8}u|--user)[ \0=]?["']?[^\s\0:]{0,256}:)${VALUE}`],
   givenTo("mysql* mariadb*", "-p"),
-  givenTo("sshpass login twine mongo* cypher-shell cqlsh rabbitmqadmin 7z* unrar unlock-keychain", "-p[ \0]?"),
+  givenTo("sshpass login twine cypher-shell cqlsh rabbitmqadmin 7z* unrar unlock-keychain", "-p[ \0]?"),
+  // In `docker run --name mongo -p 27017:27017` it is a pair of ports.
+  givenTo("mongo*", String.raw`-p(?![ \0]\d{2,5}:\d{2,5}(?![^\s\0]))[ \0]?`),
   givenTo("sqlcmd bcp zip unzip ipmitool mosquitto_* ssh-keygen", "-P[ \0]?"),
   givenTo("redis-cli valkey-cli keydb-cli", `-a${GAP}`),
   givenTo("ldap* add-generic-password add-internet-password", `-w${GAP}`),
