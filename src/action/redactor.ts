@@ -1,8 +1,7 @@
 /** A call's text and actions as they may be stored: with no secret, and no file's content. */
 import { fingerprint } from "../support/hash.ts";
 import type { JsonObject } from "../support/json.ts";
-import { maskNamed, maskSecrets } from "../support/mask.ts";
-import { READS_SECRET } from "../support/secret_patterns.ts";
+import { maskNamed, maskSecrets, readsSecret } from "../support/mask.ts";
 import { clip } from "../support/output.ts";
 import { isSecret } from "./path_kinds.ts";
 import type { Reading } from "./read_call.ts";
@@ -32,7 +31,7 @@ export class Redactor {
     this.typed = reading?.typed;
     this.heredocs = reading?.heredocs.slice(0, MAX_HEREDOCS).map((body) => body.trimEnd()).filter(Boolean) ?? [];
     this.fillsSecret = reading?.typed !== undefined &&
-      (READS_SECRET.test(reading.typed) ||
+      (readsSecret(reading.typed) ||
         reading.actions.some(({ type, target, params }) =>
           type === "file.write" && /^(replace|append|edit)$/.test(params?.how ?? "") && params?.via !== "copy" &&
           isSecret(target, "/nonexistent")

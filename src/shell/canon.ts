@@ -1,5 +1,4 @@
-import { MASK, maskSecrets, maskWords } from "../support/mask.ts";
-import { READS_SECRET } from "../support/secret_patterns.ts";
+import { MASK, maskSecrets, maskWords, readsSecret } from "../support/mask.ts";
 import { CANON_VERSION, canonicalText, digestOf } from "./digest.ts";
 import { splitArguments } from "./flags.ts";
 import { respellFlags, spellingOf, subcommandIndex } from "./invocation_form.ts";
@@ -32,12 +31,12 @@ export interface CanonicalForm {
   problem: string | null;
 }
 
-function describe({ command, operator, within }: Visit, maskedText: string): CanonicalCommand {
+function describe({ command, operator, within }: Visit, maskedText: string, feedsSecret: boolean): CanonicalCommand {
   const renderer = new Renderer(respellFlags);
   const show = (word: Word) => {
     const literal = literalOf(word);
     // Only the whole line shows that some words are secret, such as one that is piped into a login.
-    const isHidden = literal !== undefined && READS_SECRET.test(maskedText) && /^\w/.test(literal) &&
+    const isHidden = literal !== undefined && feedsSecret && /^\w/.test(literal) &&
       !maskedText.includes(literal);
     return isHidden ? MASK : literal ?? renderer.word(word);
   };
@@ -76,11 +75,12 @@ function describe({ command, operator, within }: Visit, maskedText: string): Can
 export async function canon(source: string): Promise<CanonicalForm> {
   const script = await parseShell(source);
   const text = maskSecrets(canonicalText(script, source));
+  const feedsSecret = readsSecret(text);
   return {
     version: CANON_VERSION,
     digest: await digestOf(script, source),
     text,
-    commands: commandsOf(script.statements).map((visit) => describe(visit, text)),
+    commands: commandsOf(script.statements).map((visit) => describe(visit, text, feedsSecret)),
     problem: script.problem ?? null,
   };
 }

@@ -1,9 +1,10 @@
 /** Hides secret values in text that is shown or stored. */
-import { PATTERNS } from "./secret_patterns.ts";
+import { PATTERNS } from "./secrets/patterns.ts";
+import { READS_SECRET } from "./secrets/syntax.ts";
 
 export const MASK = "[MASKED]";
 
-const HINTS = PATTERNS.map(([hints]) => hints.split(" "));
+const HINTS = PATTERNS.map(([hints]) => hints.split("|"));
 const compiled: RegExp[] = [];
 let anyHint: RegExp | undefined;
 let calls = 0;
@@ -11,23 +12,36 @@ let calls = 0;
 /** A reference such as `$TOKEN`, or a switch, gives nothing away, and hiding it would hide what the command does. */
 function revealsNothing(value: string): boolean {
   const isReference = /^"?(?:\$(?:[{(]|[A-Z_][A-Z\d_]*"?$|$)|`|\{\w+\}$|%s)/.test(value);
-  return isReference || /^["']?(?:true|false|none|null|[01])?["',]?$/i.test(value) || value.includes(MASK);
+  return isReference || /^["']?(?:true|false|none|null|[01(])?["',]?$/i.test(value) || value.includes(MASK);
+}
+
+/** One space between words, and no continued line, so that no pattern need know how a command is laid out. */
+function plainly(text: string): string {
+  // A quote inside single quotes is written '\'', which would hide where a value begins and ends.
+  const joined = text.replaceAll(String.raw`'\''`, "'").replaceAll("\\\n", "");
+  return joined.includes("  ") || joined.includes("\t") ? joined.replace(/(?<=\S)[ \t]+/g, " ") : joined;
+}
+
+export function readsSecret(command: string): boolean {
+  return READS_SECRET.test(plainly(command));
 }
 
 export function maskSecrets(text: string): string {
-  // A quote inside single quotes is written '\'', which would hide where a value begins and ends.
-  const plain = text.replaceAll(String.raw`'\''`, "'");
+  const plain = plainly(text);
   const masked = maskPlain(plain);
   return masked === plain ? text : masked;
 }
 
 function maskPlain(text: string): string {
-  const lower = text.toLowerCase();
+  const lower = text.toLowerCase().replaceAll("\0", " ");
   // A process that masks much repays one pattern for all the hints; a hook does not.
-  if (++calls > 1000 && !(anyHint ??= new RegExp(HINTS.flat().join("|"))).test(lower)) return text;
+  if (++calls > 1000 && !(anyHint ??= new RegExp(HINTS.flat().join("|").replaceAll("(", "\\("))).test(lower)) {
+    return text;
+  }
   for (let at = 0; at < PATTERNS.length; at++) {
     if (!HINTS[at]!.some((hint) => lower.includes(hint))) continue;
-    const pattern = compiled[at] ??= new RegExp(PATTERNS[at]![1], `g${PATTERNS[at]![2] ?? ""}`);
+    const [, source, flags = ""] = PATTERNS[at]!;
+    const pattern = compiled[at] ??= new RegExp(typeof source === "string" ? source : source(), `g${flags}`);
     text = text.replace(pattern, (whole, kept: string, value: string) => revealsNothing(value) ? whole : kept + MASK);
   }
   return text;
