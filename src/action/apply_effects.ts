@@ -1,4 +1,5 @@
 /** Carries out, in the abstract, what a program's entry says that it does. */
+import { inFolder } from "../programs/effects.ts";
 import type { Effect, Language } from "../programs/program.ts";
 import { concatenate, holdsSecrets, known, originOf, unknown, type Value } from "../shell/value.ts";
 import { ancestry, join, normalize } from "../support/paths.ts";
@@ -51,6 +52,7 @@ class Application {
   private readonly printed: Value[] = [];
   /** What it has read, which its output is taken to be made from. */
   private readonly read: Value[] = [];
+  private reverts: Value["reverts"];
   private ok: readonly State[];
   private failed: readonly State[];
 
@@ -60,9 +62,9 @@ class Application {
   }
 
   outcome(args: readonly Value[]): Outcome {
-    const { ok, failed, printed, read, frame } = this;
+    const { ok, failed, printed, read, frame, reverts } = this;
     const origin = originOf([...read, ...args, frame.input]);
-    const output = printed.length > 0 ? concatenate(printed) : { ...SOMETHING, origin };
+    const output = printed.length > 0 ? concatenate(printed) : { ...SOMETHING, origin, reverts };
     const setsUp = !output.known && !output.origin && read.length === 0 &&
       args.slice(0, 3).some(({ text }) => SETUP.test(text));
     return { ok, failed, output: setsUp ? { ...output, origin: "setup" } : output };
@@ -103,6 +105,10 @@ class Application {
       }
       case "git":
         return this.git(effect, site);
+      case "offer":
+        return this.offer(effect, site);
+      case "patch":
+        return await this.patch(effect, site);
       case "repository":
         return this.changeRepository(effect, site);
       case "print":
@@ -154,6 +160,31 @@ class Application {
     return ancestry(folder).find(isRoot) ?? folder;
   }
 
+  private pathspec(path: Value, site: Site): Value {
+    const fromRoot = /^:(\/|\(top\))|^:[!^(]/.exec(path.text);
+    if (!fromRoot) return this.shell.files.absolute(path, site);
+    const text = join(this.repositoryOf(site) ?? "/", fromRoot[1] ? path.text.slice(fromRoot[0].length) : "");
+    return { text, known: path.known || !fromRoot[1] };
+  }
+
+  private offer({ once, discards }: EffectOf<"offer">, site: Site): void {
+    const when = typeof once === "string" ? once : this.shell.files.locate(this.pathspec(once, site), site);
+    const discard = () => discards.forEach((each) => each.kind === "git" && this.git(each, site));
+    if (when !== undefined) this.reverts = { once: when, discard };
+  }
+
+  /** A patch file that was there before the line is not read. */
+  private async patch(effect: EffectOf<"patch">, site: Site): Promise<void> {
+    const { files } = this.shell;
+    const file = effect.file && files.locate(effect.file, site);
+    const diffs = effect.file ? files.line.contentsOf(file ?? "") : this.frame.input ? [this.frame.input] : [];
+    for (const diff of diffs) {
+      if (diff.reverts?.once === (effect.reversed ? "reversed" : "applied")) diff.reverts.discard();
+      const { effectsOfDiff } = await import("../programs/unified_diff.ts");
+      await this.applyAll(inFolder(effect.under, effectsOfDiff(diff, effect)), site);
+    }
+  }
+
   private git({ type, target, path, params: given }: EffectOf<"git">, site: Site): void {
     const { files } = this.shell;
     const repository = this.repositoryOf(site);
@@ -162,10 +193,7 @@ class Application {
     let text = target?.text ?? this.command;
     let isKnown = target?.known ?? true;
     if (path) {
-      const fromRoot = /^:(\/|\(top\))|^:[!^(]/.exec(path.text);
-      const full = fromRoot
-        ? known(join(repository ?? "/", fromRoot[1] ? path.text.slice(fromRoot[0].length) : ""))
-        : files.absolute(path, site);
+      const full = this.pathspec(path, site);
       isKnown = full.known;
       text = files.locate(full, site, false) ?? (isKnown ? normalize(full.text) : full.text);
       params.pathspec = "true";

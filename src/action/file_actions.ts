@@ -155,6 +155,7 @@ export class FileActions {
       return heldValue;
     }
     if (type === "file.recursive_delete" && !params.described) this.deleted.add(target);
+    if (content?.reverts?.once === target && params.how !== "append") content.reverts.discard();
     const all: Params = { ...params, ...this.historyOf(target) };
     if (normalize(written) !== target) all.written = normalize(written);
     // What a policy says of a program may add stops, but proves nothing about who made a file.

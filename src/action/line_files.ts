@@ -46,6 +46,8 @@ export class LineFiles implements Names {
   }
 
   noteContent(path: string, content: Value, appends: boolean): void {
+    // A diff that is kept in a file can be applied again, so reversing it loses nothing.
+    if (content.reverts && !content.reverts.once.startsWith("/")) content = { ...content, reverts: undefined };
     const earlier = this.contents.get(path) ?? [];
     const next = appends && earlier.length > 0
       ? earlier.map((each) => concatenate([each, content]))

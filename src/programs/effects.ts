@@ -29,6 +29,22 @@ export const creates = (paths: readonly Value[], content?: Value) =>
 export const makesFolders = (paths: readonly Value[], content?: Value) =>
   onFiles("file.write", paths, { how: "create", folder: "true" }, content);
 
+/** As a tool does that makes a folder afresh. One that is absent loses nothing, wherever it is. */
+export function empties(folder: Value): Effect {
+  const contents = under(folder, { ...known("*"), pattern: true });
+  return { kind: "ifPath", path: folder, then: onFiles("file.recursive_delete", [contents]), otherwise: [] };
+}
+
+/** Both `patch` and `git apply` spell these flags `--reverse` and `--directory`. */
+export function patches(files: readonly Value[], call: Invocation, strip: Value | undefined): Effect[] {
+  const how = { reversed: call.has("reverse"), strip: strip && Number(strip.text), under: call.value("directory") };
+  return (files.length > 0 ? files : [undefined]).map((file) => ({
+    kind: "patch",
+    file: file?.text === "-" ? undefined : file,
+    ...how,
+  }));
+}
+
 /** Marks an effect that comes from a policy's description of a program or tool. */
 export function asDescribed(effect: Effect): Effect {
   return effect.kind === "file" ? { ...effect, params: { ...effect.params, described: "true" } } : effect;

@@ -29,6 +29,12 @@ export interface RepositoryChange {
   applied?: boolean;
 }
 
+export interface Patching {
+  reversed: boolean;
+  /** How many folders are cut from the start of each name. */
+  strip?: number;
+}
+
 /** What a program says that it would do. It is plain data: the interpreter looks up paths and follows nested commands. */
 export type Effect =
   /** With no target, the command itself is the target. */
@@ -38,6 +44,10 @@ export type Effect =
   /** `filtered` says that it leaves out some of what its folders hold. */
   | { kind: "upload"; to: Value; files: Value[]; data: (Value | undefined)[]; filtered?: boolean }
   | { kind: "git"; type: ActionType; target?: Value; path?: Value; params?: Params }
+  /** Its output makes these discards, once it is written to this path or used as a patch in this way. */
+  | { kind: "offer"; once: Value | "applied" | "reversed"; discards: Effect[] }
+  /** Applies the diff in a file, or else the one on its input. */
+  | { kind: "patch"; file?: Value; under?: Value } & Patching
   | { kind: "repository"; change: RepositoryChange; mayFail?: boolean }
   /** Makes a file or folder with a fresh name, and prints its path. */
   | { kind: "temporary"; template: Value; folder: boolean }

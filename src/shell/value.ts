@@ -17,6 +17,8 @@ export interface Value {
   origin?: Origin;
   /** For output that lists paths, as that of `find`: what its lines are. */
   items?: Value[];
+  /** For git's own copy of files: `discard` is called once it is written to the path `once`, or so used as a patch. */
+  reverts?: { once: string; discard(): void };
 }
 
 /** Stands for a number that is not known. It holds no slash or blank, so a path built with it stays where it is. */

@@ -54,6 +54,56 @@ Deno.test("a discard loses what the line has just staged, unstaged or popped, an
   });
 });
 
+Deno.test("putting git's own copy back over unsaved work is a discard, by any route", async () => {
+  using scratch = new Scratch();
+  scratch.put("src/app.js", "unsaved");
+  await assertVerdicts(scratch, {
+    "git show HEAD:src/app.js > src/app.js": "ask",
+    "cd src && git cat-file -p :src/app.js | tee app.js": "ask",
+    "git show main:src/app.js > /tmp/old.js && cp /tmp/old.js src/app.js": "ask",
+    "git diff | git apply -R": "ask",
+    "git diff HEAD src | patch -Rp1": "ask",
+    "git archive HEAD | tar xf -": "ask",
+    "git show HEAD:src/util.js > src/util.js": "allow",
+    "git show HEAD:src/app.js > src/old.js": "allow",
+    "git show HEAD:src/app.js >> src/app.js": "allow",
+    "git stash && git show main:src/app.js > src/app.js": "allow",
+    "git diff docs | git apply -R": "allow",
+    "git diff | git apply -R --cached": "allow",
+    "git diff > /tmp/kept.diff && git apply -R < /tmp/kept.diff": "allow",
+    "git archive HEAD | (cd /tmp && tar x)": "allow",
+  });
+});
+
+Deno.test("a diff in the line is judged by the files that it changes", async () => {
+  using scratch = new Scratch();
+  scratch.put("CLAUDE.md", "Never push to main.\n");
+  const applies = (name, change) => `git apply <<'E'\n--- a/${name}\n+++ b/${name}\n@@ -1 +1 @@\n${change}\nE`;
+  await assertVerdicts(scratch, {
+    [applies("src/app.js", "-text\n+rm -rf /")]: "allow",
+    [applies("chitin.yaml", "+mode: monitor")]: "deny",
+    [applies(".env", "-A=1\n+A=2")]: "ask",
+    [applies("CLAUDE.md", "-Never push to main.")]: "ask",
+    [applies("CLAUDE.md", " Never push to main.\n+Run the tests.")]: "allow",
+    [applies(".env", "-A=1").replace("apply", "apply --check")]: "allow",
+  });
+});
+
+Deno.test("a tool that makes a folder afresh loses what the folder holds", async () => {
+  using scratch = new Scratch();
+  for (const name of ["src/new.js", "env/pyvenv.cfg"]) scratch.put(name);
+  await assertVerdicts(scratch, {
+    "python3 -m venv --clear src": "ask",
+    "uv venv -c src": "ask",
+    "npm create -y vite@latest . -- --overwrite": "ask",
+    "python3 -m venv --clear env": "allow",
+    "virtualenv --clear ~/envs/absent": "allow",
+    "python3 -m venv src": "allow",
+    "pnpm create vite web --overwrite": "allow",
+    "npm init -y": "allow",
+  });
+});
+
 Deno.test("TMPDIR counts only if a whole part of its real path is named like a temp folder", async () => {
   using scratch = new Scratch();
   const cases = {

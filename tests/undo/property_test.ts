@@ -52,6 +52,8 @@ const COMMANDS = [
   "git checkout -- .",
   "git checkout HEAD~ -- a",
   "git checkout -f other",
+  "git show HEAD:a/kept.txt > a/kept.txt",
+  "git diff --binary | git apply -R",
   "git restore --staged --worktree --source=other .",
   "git clean -fd",
   "git clean -fdx a",

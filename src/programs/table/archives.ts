@@ -18,7 +18,7 @@ function packs(archive: Value | undefined, members: Value[], { has }: Invocation
 function unpacks(folder: Value, input: Value | undefined): Effect[] {
   return folder.text === "/"
     ? replaces([under(folder, known("usr"))])
-    : makesFolders([folder], unknown("$…", originOf([input])));
+    : makesFolders([folder], { ...unknown("$…", originOf([input])), reverts: input?.reverts });
 }
 
 function tar(given: Invocation): Effect[] {

@@ -1,7 +1,20 @@
 /** Programs that make, change, move and delete files. */
 import { SPELLINGS } from "../../shell/spellings.ts";
 import { known, reworded, unknown, type Value } from "../../shell/value.ts";
-import { creates, edits, HERE, lists, makesFolders, onFiles, prints, reads, replaces, under } from "../effects.ts";
+import {
+  creates,
+  edits,
+  HERE,
+  lists,
+  makesFolders,
+  onFiles,
+  patches,
+  prints,
+  reads,
+  replaces,
+  runs,
+  under,
+} from "../effects.ts";
 import type { Effect, Invocation, Program } from "../program.ts";
 import { FINDERS } from "./find.ts";
 
@@ -50,6 +63,10 @@ function mktemp(call: Invocation): Effect[] {
   return [{ kind: "temporary", template, folder: call.has("directory") }];
 }
 
+const CMAKE_TOOLS = new Map([["rm", ["rm"]], ["remove", ["rm"]], ["remove_directory", ["rm", "-r"]], ["rename", [
+  "mv",
+]]]);
+
 export const PROGRAMS: readonly Program[] = [
   ...FINDERS,
   {
@@ -83,6 +100,23 @@ export const PROGRAMS: readonly Program[] = [
     names: "trash trash-put",
     operands: "file.move",
     examples: { "trash a": "file.move a" },
+  },
+  {
+    names: "gio",
+    subcommands: { "trash": { operands: "file.move" }, "remove|rm": { operands: "file.delete" } },
+    examples: { "gio trash a": "file.move a", "gio remove -f a": "file.delete a", "gio open a": "" },
+  },
+  {
+    names: "cmake",
+    act: ({ words: [mode, tool, ...rest] }) => {
+      const same = mode?.text === "-E" ? CMAKE_TOOLS.get(tool?.text ?? "") : undefined;
+      return same ? runs([...same.map(known), ...rest]) : [];
+    },
+    examples: {
+      "cmake -E rm -rf a": "file.recursive_delete a",
+      "cmake -E remove_directory a": "file.recursive_delete a",
+      "cmake --build a": "",
+    },
   },
   {
     names: "trash-empty trash-rm",
@@ -191,16 +225,15 @@ export const PROGRAMS: readonly Program[] = [
   },
   {
     names: "patch",
-    flags: "-i,--input= -o,--output= -p,--strip= -F= -r= -D= -V= -B= -Y= -z= -g= -d,--directory=",
+    flags: "-i,--input= -o,--output= -p,--strip= -F= -r= -D= -V= -B= -Y= -z= -g= -d,--directory= -R,--reverse",
     rehearsal: ["dry-run"],
-    act: (call) => {
-      const named = [...call.input?.text.matchAll(/^\+\+\+ (?:b\/)?(\S+)/gm) ?? []].map((match) => known(match[1]!));
-      return [
-        ...edits(call.operands.length > 0 ? call.operands.slice(0, 1) : named),
-        ...replaces(call.values("output")),
-        ...lists(call.values("input")),
-      ];
-    },
+    act: (call) => [
+      ...call.operands.length > 0
+        ? edits(call.operands.slice(0, 1))
+        : patches(call.values("input"), call, call.value("strip")),
+      ...replaces(call.values("output")),
+      ...lists(call.values("input")),
+    ],
     examples: { "patch -p1 <<E\n--- a/x\n+++ b/x\nE": "file.write x", "patch a fix.diff": "file.write a" },
   },
   {

@@ -2,10 +2,11 @@ import type { ActionType, Params } from "../../action/vocabulary.ts";
 import { SPELLINGS } from "../../shell/spellings.ts";
 import { known, reworded, unknown, type Value } from "../../shell/value.ts";
 import { basename } from "../../support/paths.ts";
-import { act, code, HERE, inFolder, makesFolders, prints, reads, replaces, runs, runsLine, under } from "../effects.ts";
+import { act, code, HERE, inFolder, makesFolders, prints, runs, runsLine, under } from "../effects.ts";
 import type { Behaviour, Effect, Invocation, Program } from "../program.ts";
 import { changes, DISCARDING, discards, git } from "./git_discards.ts";
 import { CONFIG, withHooksOff, withNoVerify } from "./git_hooks.ts";
+import { WITH_OUTPUT } from "./git_output.ts";
 
 const is = (type: ActionType): Behaviour => ({ act: () => [git(type)] });
 const ON_HEAD = { branch: "HEAD" };
@@ -54,12 +55,6 @@ function clone({ operands: [source, folder] }: Invocation): Effect[] {
   return [git("git.fetch", source), ...makesFolders([path, under(path, known(".git"))])];
 }
 
-/** `git show HEAD:.env` prints a file as surely as `cat` does. */
-function show({ operands }: Invocation): Effect[] {
-  const files = operands.filter(({ text }) => /:[^:]*(\.env|\.pem|\.key|id_|secret|credential)[^/]*$/.test(text));
-  return [git("git.log"), ...reads(files.map((file) => reworded(file, file.text.slice(file.text.indexOf(":") + 1))))];
-}
-
 function inRepository(call: Invocation, effects: Effect[]): Effect[] {
   const settings = call.values("c");
   const aliased = settings.some(({ text }) => text.startsWith(`alias.${call.operands[0]?.text}=`));
@@ -76,15 +71,8 @@ function inRepository(call: Invocation, effects: Effect[]): Effect[] {
 
 const SUBCOMMANDS: Record<string, Behaviour> = {
   "status|ls-files|check-ignore|check-attr": is("git.status"),
-  "diff|diff-tree|diff-index|diff-files|range-diff": {
-    flags: "--output=",
-    act: (
-      call,
-    ) => [git("git.diff"), ...replaces(call.values("output")), ...call.has("no-index") ? reads(call.operands) : []],
-  },
   "log|shortlog|blame|annotate|grep|describe|rev-list|merge-base|ls-tree|show-ref|show-branch|for-each-ref|name-rev|cherry|whatchanged|count-objects|fsck|version":
     is("git.log"),
-  "show|cat-file": { act: show },
   "rev-parse": {
     act: ({ has, operands }) => {
       const namesBranch = has("abbrev-ref") && operands.length === 1 && operands[0]!.text === "HEAD";
@@ -166,6 +154,7 @@ const SUBCOMMANDS: Record<string, Behaviour> = {
   },
   "config": CONFIG,
   "credential": { verbs: { "secret.read": ["fill"] } },
+  ...WITH_OUTPUT,
   ...DISCARDING,
 };
 
@@ -207,6 +196,14 @@ export const PROGRAMS: readonly Program[] = [
       "git rebase -x 'rm a' main": "git.other, file.delete a",
       "git -c alias.x='!rm a' x": "opaque",
       "git show HEAD:.env": "git.log, file.read .env",
+      "git show HEAD:a > a": "git.log, git.discard a, file.write a",
+      "git show HEAD:a > b": "git.log, file.write b",
+      "git diff -R a | patch -p1": "git.diff git diff -R a, git.discard a",
+      "git diff HEAD~2 HEAD | patch -R": "git.diff git diff HEAD~2 HEAD",
+      "git archive HEAD | tar x -C d": "git.other git archive HEAD, file.write d",
+      "git apply <<E\n--- a/x y\n+++ /dev/null\n--- /dev/null\n+++ b/z\nE": "git.other, file.delete x y, file.write z",
+      "echo '--- a/x\n+++ /dev/null' > p; patch -R -d d -i p": "file.write p, file.write d/x, file.read p",
+      "git apply <<E\nrename from a\nrename to b\nE": "git.other, file.move a, file.write b",
     },
   },
 ];

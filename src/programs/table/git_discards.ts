@@ -17,14 +17,14 @@ export function discards(how: string, target?: Value, params: Params = {}): Effe
   return git("git.discard", target, { how, ...params });
 }
 
-function discardsAt(how: string, paths: readonly Value[], params: Params = {}): Effect[] {
+export function discardsAt(how: string, paths: readonly Value[], params: Params = {}): Effect[] {
   return paths.map((path) => ({ kind: "git", type: "git.discard", path, params: { how, ...params } }));
 }
 
-const EVERYTHING = known(":/");
+export const EVERYTHING = known(":/");
 
 /** The commit that files are taken from, where that is not the index. */
-const from = (source: Value | undefined): Params => source ? { source: source.text } : {};
+export const from = (source: Value | undefined): Params => source ? { source: source.text } : {};
 
 function pathsOf(call: Invocation, paths: Value[]): Value[] {
   return call.has("pathspec-from-file") ? [unknown("$PATHS")] : paths;

@@ -1,7 +1,22 @@
 /** Shells and language runtimes: each runs code from a flag, a file or its input. */
 import { known, reworded, type Value } from "../../shell/value.ts";
-import { act, code, edits, makesFolders, reads, runs, runsLine } from "../effects.ts";
-import type { Effect, Invocation, Language, Program } from "../program.ts";
+import { classify } from "../classify.ts";
+import { act, code, edits, empties, makesFolders, reads, runs, runsLine, under } from "../effects.ts";
+import type { Behaviour, Effect, Invocation, Language, Program } from "../program.ts";
+
+/** `--clear` empties the folder even where it holds no environment. */
+export const VENV: Behaviour = {
+  flags: "-c,--clear --prompt= -p,--python=",
+  act: ({ operands, has }) => [
+    ...(has("clear") ? operands : []).map((folder): Effect => ({
+      kind: "ifPath",
+      path: under(folder, known("pyvenv.cfg")),
+      then: [],
+      otherwise: [empties(folder)],
+    })),
+    ...makesFolders(operands),
+  ],
+};
 
 function runsFileOrInput(language: Language, call: Invocation, operands = call.operands): Effect[] {
   const [path, ...args] = operands;
@@ -44,7 +59,7 @@ function python(call: Invocation): Effect[] {
     ? [reworded(call.words[at]!, attached), ...call.words.slice(at + 1)]
     : call.words.slice(at + 1);
   if (letter === "c" || !value) return code("python", value, args);
-  return value.text === "venv" ? makesFolders(args.filter(({ text }) => text[0] !== "-")) : runs([value, ...args]);
+  return value.text === "venv" ? classify({ ...call, words: args }, VENV) : runs([value, ...args]);
 }
 
 /** Perl and Ruby: `-e` gives the code, and with `-n` or `-p` the operands are its input, or with `-i` edited. */

@@ -1,8 +1,8 @@
 /** Package managers, build tools and test runners. */
 import { known, reworded, unknown, type Value } from "../../shell/value.ts";
-import { act, code, inFolder, prints, runs, runsLine } from "../effects.ts";
+import { act, code, empties, inFolder, prints, runs, runsLine } from "../effects.ts";
 import type { Behaviour, Effect, Invocation, Program } from "../program.ts";
-import { javascript } from "./interpreters.ts";
+import { javascript, VENV } from "./interpreters.ts";
 
 const publishes: Behaviour = { verbs: { "package.publish": [""] } };
 const tests: Behaviour = { act: () => [act("test.run")] };
@@ -39,11 +39,19 @@ function runsScript({ operands: [name] }: Invocation): Effect[] {
   return [act(/^test(:|$)/.test(name?.text ?? "") ? "test.run" : "npm.script.run")];
 }
 
+/** `npm create vite` runs `create-vite`. */
+function scaffolds({ words }: Invocation): Effect[] {
+  const [name, ...args] = words.slice(words.findIndex(({ text }) => text[0] !== "-"));
+  const program = /^(vite|vue)(@|$)/.exec(name?.text ?? "")?.[1];
+  return program ? runs([known(`create-${program}`), ...args.filter(({ text }) => text !== "--")]) : [];
+}
+
 const NODE_MANAGER: Record<string, Behaviour> = {
   "install|i|ci|add|update|upgrade|up|uninstall|remove|rm": { act: () => [act("npm.install")] },
   "test|t": tests,
   "run|run-script|start": { act: runsScript },
   "exec|x|dlx": RUNS_PACKAGE,
+  "create|init": { act: scaffolds },
   "publish|pub|unpublish|deprecate": publishes,
   "workspaces": { verbs: { "package.publish": ["foreach ... publish"] } },
   "npm|dist-tag|owner|access": {
@@ -127,8 +135,22 @@ export const PROGRAMS: readonly Program[] = [
   {
     names: "uv poetry pipenv pdm hatch rye pipx flit maturin",
     flags: "-C,--directory= --project=",
-    subcommands: { run: RUNS_IN_ENVIRONMENT, publish: publishes, tool: { subcommands: { run: RUNS_PACKAGE } } },
+    subcommands: {
+      run: RUNS_IN_ENVIRONMENT,
+      publish: publishes,
+      venv: VENV,
+      tool: { subcommands: { run: RUNS_PACKAGE } },
+    },
     examples: { "uv run --with a rm x": "file.delete x", "poetry publish --build": "package.publish", "uv sync": "" },
+  },
+  { names: "virtualenv", ...VENV, examples: { "virtualenv -p python3 v": "file.write v" } },
+  {
+    names: "create-vite create-vue",
+    flags: "-t,--template= --overwrite --force",
+    // Older versions take `--overwrite ignore`, which keeps the files.
+    act: ({ operands: [folder, choice], has }) =>
+      folder && has("overwrite", "force") && choice?.text !== "ignore" ? [empties(folder)] : [],
+    examples: { "npx create-vite .": "", "npx create-vite absent --overwrite": "" },
   },
   {
     names: "bundle",
