@@ -21,6 +21,8 @@ const HOOK_V8_FLAGS = [
   "--regexp-interpret-all",
   "--no-rehash-snapshot",
   "--no-minor-gc-task",
+  // The first date would otherwise load ICU's time zones. The system's own give the same times.
+  "--no-icu-timezone-data",
   // An ordinary call then ends before the first collection.
   "--min-semi-space-size=8",
 ].join(",");

@@ -1,6 +1,6 @@
 /** Hides secret values in text that is shown or stored. */
 import { PATTERNS } from "./secrets/patterns.ts";
-import { READS_SECRET } from "./secrets/syntax.ts";
+import { FED, READS_SECRET } from "./secrets/syntax.ts";
 
 export const MASK = "[MASKED]";
 
@@ -23,7 +23,8 @@ function plainly(text: string): string {
 }
 
 export function readsSecret(command: string): boolean {
-  return READS_SECRET.test(plainly(command));
+  const plain = plainly(command);
+  return FED.split("|").some((hint) => plain.includes(hint)) && READS_SECRET.test(plain);
 }
 
 export function maskSecrets(text: string): string {

@@ -1,12 +1,11 @@
 /** Where secret values stand in text: in a known format, in an address, or after a name that marks them. */
 import { BY_PROGRAM } from "./by_program.ts";
-import { GAP, type Pattern, READS_SECRET, REST, SAME_COMMAND, VALUE } from "./syntax.ts";
+import { FED, GAP, type Pattern, READS_SECRET, REST, SAME_COMMAND, VALUE } from "./syntax.ts";
 
 const NAME = "(?:(?:require)?pass(?:word|wd|phrase)?|pwd|secret|token|(?:api|access|private|secret|auth|license|" +
   "signing|encryption|master|account|application|subscription)[_.-]?key|_key|credentials?|creds|auth|authorization|" +
   "cookie|mnemonic|_pat|_pw|_salt|oauth2-bearer|sonar\\.login)";
 const NAMED = "pass|pwd|secret|token|key|cred|auth|cookie|mnemonic|_pat=|_pw=|_salt=|sonar.login";
-const FED = "-stdin|with-token|chpasswd|sudo|secret";
 
 /** Tokens that begin with one of these, and go on for 16 characters or more. */
 const PREFIXES = "ghp_|gho_|ghu_|ghs_|ghr_|github_pat_|glpat-|glrt-|gldt-|sk-|sk_live_|sk_test_|rk_live_|rk_test_|" +

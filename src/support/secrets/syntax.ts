@@ -20,6 +20,7 @@ export const WORD = String.raw`(?:(?<=\0)[^\0]{1,256}\0|(?<!\0)(?:${QUOTED}|[^\s
 export const SAME_COMMAND = String.raw`(?:[^\n;|&]{0,400}?|` +
   String.raw`(?:"(?:[^"\\]|\\[^]){0,1000}"|'[^']{0,1000}'|\\[^]|[^\n;|&'"\\]){1,400}?|(?:\0[^\0]{0,1000}){1,64}?)`;
 
-/** What shows that a command takes a secret on its input. */
+/** What shows that a command takes a secret on its input, and the hints for that. */
+export const FED = "-stdin|with-token|chpasswd|sudo|secret";
 export const READS_SECRET =
   /--password-stdin|--with-token|\bchpasswd\b|\bsudo (?:-\w{1,8} ){0,4}-[a-zA-Z]{0,4}S|\bsecrets? (?:set|put|create|versions add)\b(?:(?<=[^|]\|[^|;&]{0,200})|(?=[^\n;|&]{0,400}<<<))/;
