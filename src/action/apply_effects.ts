@@ -5,6 +5,7 @@ import { concatenate, holdsSecrets, known, originOf, unknown, type Value } from 
 import { ancestry, join, normalize } from "../support/paths.ts";
 import type { Site } from "./file_actions.ts";
 import { type Frame, type Interpreter, SOMETHING } from "./frame.ts";
+import { isSecret } from "./path_kinds.ts";
 import { currentBranch } from "./repository.ts";
 import { childState, type Outcome, type State, union, withAssignment } from "./shell_state.ts";
 import type { Params } from "./vocabulary.ts";
@@ -280,6 +281,7 @@ class Application {
       if (isWhollyUnknown && !isTrusted && language !== "sql") {
         return stop("the code that it runs is only known when it runs");
       }
+      if (source.origin === "secret" && sameShell) shell.loadedSecrets = true;
       if (isWhollyUnknown) return shell.emit({ type: "shell.exec", target: this.command });
     }
     const { state, frame } = this.start(site, args);
@@ -308,6 +310,7 @@ class Application {
   private async script({ language, path, args, sameShell }: EffectOf<"script">, site: Site): Promise<void> {
     const { files } = this.shell;
     const real = files.locate(path, site);
+    if (sameShell && real !== undefined && isSecret(real, this.shell.machine.home)) this.shell.loadedSecrets = true;
     const fromInput = real === "/dev/stdin" || real === "/dev/fd/0";
     const contents = fromInput ? [this.frame.input ?? known("")] : real === undefined ? [] : files.contentsToRun(real);
     this.shell.emit({ type: "shell.exec", target: this.command });

@@ -15,6 +15,8 @@ export interface Frame {
   depth: number;
   /** The output goes to a variable or a program, and not to the agent. `tokens` excuses printing a token, not a file. */
   captured?: "all" | "tokens";
+  /** The output goes to a later command of a pipeline. */
+  piped?: boolean;
   /** A failure here does not end the script, even under `set -e`. */
   tested?: boolean;
   /** It runs beside its caller, in the background or a pipe. */
@@ -35,6 +37,8 @@ export interface Interpreter {
   readonly described: readonly Program[];
   /** The command whose actions are being emitted. */
   command: string;
+  /** Whether the line has put a secret file's content into the shell's variables. */
+  loadedSecrets: boolean;
   emit(action: Action): void;
   noteCommand(text: string): void;
   noteStart(start: Start): void;

@@ -40,6 +40,7 @@ function inTurn(outputs: readonly Value[]): Value {
 export class ShellInterpreter implements Interpreter {
   readonly commands = new Set<string>();
   readonly heredocs = new Set<string>();
+  loadedSecrets = false;
   private readonly traps: { code: Value; state: State; frame: Frame }[] = [];
   private readonly uncalled = new Map<Node, { name: string; state: State; frame: Frame }>();
   private steps = 0;
@@ -228,7 +229,8 @@ export class ShellInterpreter implements Interpreter {
           const captured = feedsLogin ? "all" : frame.captured;
           for (const item of node.items) {
             const [base = state] = outcome.ok;
-            outcome = await this.runApart([item], base, { ...frame, input, captured, forked: true });
+            const piped = frame.piped || item !== last;
+            outcome = await this.runApart([item], base, { ...frame, input, captured, piped, forked: true });
             input = outcome.output;
           }
           outcome = { ...outcome, ok: union(outcome.ok, outcome.failed), failed: union(outcome.failed, [state]) };

@@ -11,6 +11,7 @@ import { applyEffects } from "./apply_effects.ts";
 import { BUILTINS } from "./builtins.ts";
 import { either, type Frame, type Interpreter, SILENCE, SOMETHING, succeeds } from "./frame.ts";
 import { type Outcome, type State, union, withAssignment, withVariable } from "./shell_state.ts";
+import { showsSecret } from "./shown_secrets.ts";
 
 const MAX_DEPTH = 32;
 const DECLARES = /^(export|declare|typeset|local|readonly)$/;
@@ -132,6 +133,12 @@ export async function runSimple(node: SimpleCommand, shell: Interpreter, state: 
     assigned = withAssignment(assigned, value, words.length > 0 || undefined);
   }
   shell.command = textOf(words);
+  if (DECLARES.test(name) && words.some(({ text, origin }) => origin === "secret" && !/^\w+=/.test(text))) {
+    shell.loadedSecrets = true;
+  }
+  if (showsSecret(node, words, state, frame, shell.loadedSecrets)) {
+    shell.emit({ type: "secret.read", target: shell.command });
+  }
   const outcome = await withRedirects(node.redirects, shell, state, frame, (inner) => {
     if (words.length > 0) return runWords(words, shell, assigned, inner);
     // `$(<file)` reads the file.

@@ -104,6 +104,27 @@ Deno.test("a tool that makes a folder afresh loses what the folder holds", async
   });
 });
 
+Deno.test("a secret that the line has loaded may be used, and not shown", async () => {
+  using scratch = new Scratch();
+  scratch.put(".env", "API_KEY=a");
+  await assertVerdicts(scratch, {
+    'source .env && echo "Key: $API_KEY"': "ask",
+    "set -a; . ./.env; env": "ask",
+    "export $(cat .env | xargs); printenv DB_PASSWORD": "ask",
+    "source .env; env | sort | grep -i 'key\\|token'": "ask",
+    'source .env; echo "${API_KEY:+set}${API_KEY:-unset}"': "ask",
+    "TOKEN=$(gh auth token); echo $TOKEN": "ask",
+    "echo $API_KEY": "allow",
+    "source .env && echo $PORT $KEYBOARD ${#API_KEY} ${API_KEY:0:4} ${API_KEY:+set}": "allow",
+    "source .env && echo $API_KEY | wc -c": "allow",
+    "source .env && env | grep KEY | cut -d= -f1": "allow",
+    "source .env && env | grep -c API_KEY; env | grep PORT": "allow",
+    'source .env && curl -H "X-Key: $API_KEY" https://example.com': "allow",
+    "source .env; TOKEN=test; echo $TOKEN": "allow",
+    "source .env && env A=1 npm test": "allow",
+  });
+});
+
 Deno.test("TMPDIR counts only if a whole part of its real path is named like a temp folder", async () => {
   using scratch = new Scratch();
   const cases = {

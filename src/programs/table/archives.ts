@@ -54,6 +54,17 @@ export const PROGRAMS: readonly Program[] = [
     examples: { "zip -rm o.zip a": "file.read a, file.recursive_delete a, file.write o.zip" },
   },
   {
+    names: "7z 7za 7zz rar",
+    wholeFlags: true,
+    act: ({ operands: [verb, , ...members], has }) =>
+      /^mf?$/.test(verb?.text ?? "") || has("sdel", "df") ? onFiles("file.recursive_delete", members) : [],
+    examples: {
+      "7z a -sdel o.7z a": "file.recursive_delete a",
+      "rar m o.rar a": "file.recursive_delete a",
+      "7z x o.7z": "",
+    },
+  },
+  {
     names: "unzip",
     flags: "-d= -P= -x=",
     act: (

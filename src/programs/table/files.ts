@@ -97,7 +97,7 @@ export const PROGRAMS: readonly Program[] = [
     examples: { "rimraf a 'b/*'": "file.recursive_delete a, file.recursive_delete b/*" },
   },
   {
-    names: "trash trash-put",
+    names: "trash trash-put trash-cli",
     operands: "file.move",
     examples: { "trash a": "file.move a" },
   },

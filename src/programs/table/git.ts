@@ -49,6 +49,19 @@ function add(call: Invocation): Effect[] {
   ];
 }
 
+/** A forced fetch into a local branch resets it. One that holds a copy of a pull request is not the user's work. */
+function fetch({ operands: [remote, ...refspecs], has }: Invocation): Effect[] {
+  const resets = refspecs.flatMap((refspec) => {
+    const [, plus, source, branch] = /^(\+?)(?:refs\/heads\/)?([^:]+):(?:refs\/heads\/)?([^*]+)$/.exec(refspec.text) ??
+      [];
+    const isOwn = branch && !branch.startsWith("refs/") && !/^(refs\/)?(pull|merge-requests)\//.test(source!);
+    return isOwn && (plus || has("force")) && !has("dry-run")
+      ? [discards("branch", reworded(refspec, branch), { to: `${remote!.text}/${source}` })]
+      : [];
+  });
+  return [git("git.fetch"), ...resets];
+}
+
 function clone({ operands: [source, folder] }: Invocation): Effect[] {
   if (!source) return [];
   const path = folder ?? reworded(source, basename(source.text).replace(/^.*:|\.git$/g, ""));
@@ -103,7 +116,8 @@ const SUBCOMMANDS: Record<string, Behaviour> = {
     flags: "-P,--prefix=",
     act: (call) => call.operands[0]?.text === "push" ? call.operands.slice(2).map((ref) => pushOf(ref, call)) : [],
   },
-  "fetch|ls-remote": is("git.fetch"),
+  "fetch": { flags: "-f,--force --depth= -j,--jobs= --filter=", act: fetch },
+  "ls-remote": is("git.fetch"),
   "pull": { act: () => [git("git.fetch"), git("git.merge", undefined, ON_HEAD)] },
   "merge": { act: () => [git("git.merge", undefined, ON_HEAD)] },
   "clone": { flags: "-b,--branch= --depth= -o,--origin= -c,--config= --filter= --reference= -j= -u=", act: clone },
@@ -177,6 +191,7 @@ export const PROGRAMS: readonly Program[] = [
       "git push origin +a refs/heads/b": "git.force-push a, git.push b",
       "git push >/dev/null --force origin x": "git.force-push x",
       "git push -n -f": "git.fetch",
+      "git fetch origin +a:b c:d +pull/1/head:e +f:refs/remotes/origin/f": "git.fetch, git.discard b",
       "git checkout -b x && git push": "git.branch.create x, git.checkout x, git.push x",
       "git checkout main": "git.checkout main",
       "git checkout main -- a": "git.discard a",

@@ -195,6 +195,34 @@ export const PROGRAMS: readonly Program[] = [
     examples: { "concurrently -n a,b 'rm a' 'rm b'": "file.delete a, file.delete b" },
   },
   {
+    names: "hyperfine",
+    flags:
+      "-p,--prepare,--setup,--conclude,--cleanup= -s= -c= -C= -w,--warmup= -r,--runs= -m= -M= -n,--command-name= -S,--shell=",
+    act: ({ operands, values }) =>
+      [...values("cleanup", "s", "c", "C"), ...operands].flatMap((line) => code("shell", line)),
+    examples: { "hyperfine -w 2 --prepare 'rm a' 'rm b'": "file.delete a, file.delete b" },
+  },
+  {
+    names: "watchexec",
+    flags: "-e,--exts= -w,--watch= -i,--ignore= -f,--filter= -d,--debounce= -s,--signal= --shell=",
+    flagsFirst: true,
+    act: ({ operands }) => runsLine(operands),
+    examples: { "watchexec -e js -- rm x": "file.delete x" },
+  },
+  {
+    names: "nodemon",
+    flags: "-x,--exec=",
+    act: (call) => code("shell", call.value("exec")),
+    examples: { "nodemon -x 'rm x'": "file.delete x", "nodemon app.js": "" },
+  },
+  {
+    names: "screen",
+    flags: "-S= -c= -t= -p= -X=",
+    flagsFirst: true,
+    act: (call) => call.has("X") ? [] : runsOperands(call),
+    examples: { "screen -dmS a rm x": "file.delete x", "screen -S a -X quit": "" },
+  },
+  {
     names: "ansible",
     flags: "-m,--module-name= -a,--args= -i= -u= -C,--check",
     rehearsal: ["check"],
