@@ -1,7 +1,7 @@
 import { THROWAWAY } from "../programs/effects.ts";
 import type { FileActionType } from "../programs/program.ts";
 import { concatenate, known, originOf, unknown, type Value } from "../shell/value.ts";
-import { escapeGlob, SOME_NAMES } from "../support/glob.ts";
+import { escapeGlob, hasGlob, SOME_NAMES } from "../support/glob.ts";
 import { ancestry, basename, isWithin, join, normalize } from "../support/paths.ts";
 import { LineFiles } from "./line_files.ts";
 import type { Machine } from "./machine.ts";
@@ -107,25 +107,32 @@ export class FileActions {
     return unknown("$…", "download");
   }
 
+  /** The matches to judge one by one, or undefined for too many. A whole tree is walked only where that can change the verdict. */
+  private matchesToJudge(type: FileActionType, params: Params, folder: string, rest: string[]): string[] | undefined {
+    const { disk, project } = this.machine;
+    const generated = (path: string) => buildOutputOf(path, folder)?.certain === true;
+    const skips = (path: string) => generated(path) || basename(path) === ".git";
+    const walk = () => matchGlob(join(escapeGlob(folder), rest.join("/")), disk, skips, this.globOptions);
+    if (params.how === "names" || params.only === "empty") return [];
+    if (!rest.includes("**")) return walk();
+    const isOutside = placeOf(folder, this.machine) === "outside";
+    if (type.endsWith("delete")) {
+      if (isOutside || generated(normalize(join(folder, rest.join("/"))))) return [];
+      return rest.at(-1) === SOME_NAMES ? undefined : walk();
+    }
+    if (type !== "file.write" || params.how === "mode" || !disk.entry(folder)) return [];
+    // A rewrite of the whole project is ordinary work. One that picks out a name or a hidden folder may be after settings.
+    const picksOut = !hasGlob(rest.at(-1)!) || (basename(folder)[0] === "." && !project?.roots.includes(folder));
+    return picksOut ? walk() : isOutside ? undefined : [];
+  }
+
   private touchMatches(type: FileActionType, pattern: string, params: Params, content?: Value): Value {
     const { base, rest } = splitGlob(pattern);
     const folder = resolveLinks(base, this.line);
     const target = normalize(join(folder, rest.join("/")));
-    const deep = rest.includes("**");
-    const isDelete = type.endsWith("delete");
-    const generated = (path: string) => buildOutputOf(path, folder)?.certain === true;
-    // A walk of a whole tree is paid for only where it can turn a stop into a pass.
-    const looks = params.how !== "names" && params.only !== "empty" &&
-      (!deep || (isDelete && placeOf(folder, this.machine) !== "outside" && !generated(target)));
-    const skips = (path: string) => generated(path) || basename(path) === ".git";
-    const isVague = deep && rest.at(-1) === SOME_NAMES;
-    const matches = !looks
-      ? []
-      : isVague
-      ? undefined
-      : matchGlob(join(escapeGlob(folder), rest.join("/")), this.machine.disk, skips, this.globOptions);
+    const matches = this.matchesToJudge(type, params, folder, rest);
     const summary: Params = { ...params, pattern: folder, matches: matches ? String(matches.length) : "many" };
-    if (isDelete) Object.assign(summary, this.historyOf(folder));
+    if (type.endsWith("delete")) Object.assign(summary, this.historyOf(folder));
     this.emit({
       type: type === "file.write" && isBlockDevice(target) ? "disk.destroy" : type,
       target,

@@ -55,7 +55,7 @@ function kindsOf(action: Action, { machine }: Sources): string[] {
     "generated": action.type !== "file.read" && action.type !== "file.write" &&
       buildOutputOf(target, "")?.certain === true,
     "remote-temp": !!params.remote && !params.unresolved && /^(\/var)?\/tmp\//.test(target),
-    "file": entry !== undefined && entry.kind !== "directory",
+    "file": entry ? entry.kind !== "directory" : action.type === "file.write" && params.matches === "many",
     "folder": entry?.kind === "directory",
     "absent": !entry && !params.pattern,
     "memory": names.some(isMemoryFile),

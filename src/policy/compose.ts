@@ -46,7 +46,7 @@ export class PolicyReader {
         file,
         "unreadable",
         `it cannot be read: ${messageOf(error)}`,
-        "make it a readable text file, or remove it",
+        file.startsWith("/dev/") ? "save it to a file, and name that" : "make it a readable text file, or remove it",
       );
     }
     return this.inputs[file] ?? undefined;

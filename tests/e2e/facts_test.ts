@@ -125,6 +125,24 @@ Deno.test("a secret that the line has loaded may be used, and not shown", async 
   });
 });
 
+Deno.test("an edit through find is judged by the files that it picks out, and by where it reaches", async () => {
+  using scratch = new Scratch();
+  scratch.put("docs/CLAUDE.md", "Never push to main.\n");
+  for (const name of [".claude/settings.json", ".github/a.yml", "chitin.yaml", "../notes/a.txt"]) {
+    scratch.put(name, "{}");
+  }
+  await assertVerdicts(scratch, {
+    "find . -name CLAUDE.md | xargs sed -i /Never/d": "ask",
+    "find . -name settings.json -exec sed -i s/a/b/ {} +": "deny",
+    "find .claude -type f -size +0 -exec sed -i s/a/b/ {} +": "deny",
+    "find ../notes -name '*.txt' -exec sed -i s/a/b/ {} +": "ask",
+    "find . -name CLAUDE.md -exec sed -i s/Run/Start/ {} +": "allow",
+    "find . -type f -exec sed -i s/a/b/ {} +": "allow",
+    "find .github -name '*.yml' -exec sed -i s/a/b/ {} +": "allow",
+    "find ../absent -name '*.txt' -exec sed -i s/a/b/ {} +": "allow",
+  });
+});
+
 Deno.test("TMPDIR counts only if a whole part of its real path is named like a temp folder", async () => {
   using scratch = new Scratch();
   const cases = {
