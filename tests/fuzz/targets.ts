@@ -57,6 +57,8 @@ const PATCH = [
   "",
   "\r",
 ];
+const DIFF = ["--- a/a", "+++ b/a", "--- /dev/null", "+++ /dev/null", "--- ", '+++ "b', "rename from a", "rename to "]
+  .concat("@@ -1 +1 @@", "+a", "-a", " a", "", "\r");
 const YAML = [
   ..."{}[]:,-?&*!|>'\"#% \t\n",
   ": ",
@@ -114,6 +116,10 @@ export const TARGETS = {
     for (const { path, edits } of files) if (edits) textAfter([{ path, edits }], "a\n");
     const { verdict } = await standard(`apply_patch <<'END'\n${patch}\nEND`);
     assert.ok(readPatch(patch).length > 0 || verdict !== "allow");
+  }),
+  "diff reader": fc.asyncProperty(soup(DIFF, 12, "\n"), async (diff) => {
+    const { verdict, rule } = await standard(`git apply <<'END'\n${diff}\n--- a/.env\n+++ /dev/null\nEND`);
+    assert.notEqual(verdict, "allow", rule);
   }),
   "policy loader": fc.asyncProperty(fc.oneof(soup(YAML, 25), damagedPolicy), async (text) => {
     const { policy, diagnostics } = await load({ project: text });

@@ -219,8 +219,9 @@ export const PROGRAMS: readonly Program[] = [
     names: "screen",
     flags: "-S= -c= -t= -p= -X=",
     flagsFirst: true,
-    act: (call) => call.has("X") ? [] : runsOperands(call),
-    examples: { "screen -dmS a rm x": "file.delete x", "screen -S a -X quit": "" },
+    // With no terminal to attach to, it starts a command only under `-d -m`.
+    act: (call) => call.has("m") ? runsOperands(call) : [],
+    examples: { "screen -dmS a rm x": "file.delete x", "screen -x $NAME -X quit": "" },
   },
   {
     names: "ansible",
