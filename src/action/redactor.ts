@@ -1,7 +1,7 @@
 /** A call's text and actions as they may be stored: with no secret, and no file's content. */
 import { fingerprint } from "../support/hash.ts";
 import type { JsonObject } from "../support/json.ts";
-import { maskNamed, maskSecrets, readsSecret } from "../support/mask.ts";
+import { maskingFor, maskNamed, readsSecret } from "../support/mask.ts";
 import { clip } from "../support/output.ts";
 import { isSecret } from "./path_kinds.ts";
 import type { Reading } from "./read_call.ts";
@@ -25,10 +25,12 @@ export class Redactor {
   /** A line that fills a secret file, or feeds a login, holds the secret, in whatever form. */
   private readonly fillsSecret: boolean;
   private readonly typed: string | undefined;
+  private readonly mask: (text: string) => string;
   private readonly carriers = new Map<string, Promise<string>>();
 
   constructor(reading: Reading | undefined) {
     this.typed = reading?.typed;
+    this.mask = maskingFor(reading?.lines);
     this.heredocs = reading?.heredocs.slice(0, MAX_HEREDOCS).map((body) => body.trimEnd()).filter(Boolean) ?? [];
     this.fillsSecret = reading?.typed !== undefined &&
       (readsSecret(reading.typed) ||
@@ -46,11 +48,11 @@ export class Redactor {
       const replacement = `\n${await standIn(body + "\n")}`;
       text = text.replaceAll(`\n${body}`, () => replacement);
     }
-    return shortened(text, maskSecrets);
+    return shortened(text, this.mask);
   }
 
   async target({ type, target }: Action): Promise<string> {
-    return type.startsWith("file.") ? shortened(target, maskSecrets) : await this.command(target);
+    return type.startsWith("file.") ? shortened(target, this.mask) : await this.command(target);
   }
 
   /** A glob gives many actions with one carrier. */
@@ -64,7 +66,7 @@ export class Redactor {
     for (const [key, value] of Object.entries(action.params ?? {})) {
       const isContent = key.startsWith("input.") &&
         (value.length > 200 || /content|text|body|data|message|string|value/i.test(key));
-      params[key] = isContent ? await standIn(value) : shortened(value, (text) => maskNamed(key, text));
+      params[key] = isContent ? await standIn(value) : shortened(value, (text) => maskNamed(key, text, this.mask));
     }
     const { type, carrier } = action;
     // A carrier that is the whole line is recorded already.

@@ -17,7 +17,7 @@ import {
   type Verdict,
 } from "../policy/rule.ts";
 import { settingsOf } from "../policy/settings.ts";
-import { maskSecrets } from "../support/mask.ts";
+import { maskingFor, maskSecrets } from "../support/mask.ts";
 import { capitalised, clip, sentence, trace } from "../support/output.ts";
 import { expandTilde, join, normalize, shorten } from "../support/paths.ts";
 import { describeCopy, type UndoNote } from "../undo/step.ts";
@@ -259,11 +259,11 @@ export function refusal(rule: string, problem: string, mend: string): Decision {
 
 /** What the agent, or the person who is asked, reads. */
 export function explain(
-  { verdict, rule, reason, suggestion, correctedCommand, action, undo, warning }: Decision,
+  { verdict, rule, reason, suggestion, correctedCommand, action, undo, warning, reading }: Decision,
   projectRoot?: string,
 ): string {
   const what = action
-    ? ` ${action.type} ${clip(maskSecrets(clip(shorten(action.target, projectRoot), 4096)), 200)}`
+    ? ` ${action.type} ${clip(maskingFor(reading?.lines)(clip(shorten(action.target, projectRoot), 4096)), 200)}`
     : " this call";
   return [
     `Chitin ${verdict === "ask" ? "asks about" : "denied"}${what} (rule ${rule}).`,

@@ -3,6 +3,7 @@ import { PATTERNS } from "./secrets/patterns.ts";
 import { FED, READS_SECRET } from "./secrets/syntax.ts";
 
 export const MASK = "[MASKED]";
+const MAX_SEARCHED = 16_384;
 
 const HINTS = PATTERNS.map(([hints]) => hints.split("|"));
 const compiled: RegExp[] = [];
@@ -33,7 +34,22 @@ export function maskSecrets(text: string): string {
   return masked === plain ? text : masked;
 }
 
-function maskPlain(text: string): string {
+/** A path, an address or a plain word, as in `TOKEN_FILE=./a` or `PASSWORD=postgres`, also stands for harmless things. */
+const isDistinct = (value: string) => value.length >= 8 && !/^[./~]|:\/\/|^[A-Z]?[a-z]+$/.test(value);
+
+/**
+ * For text that comes of one call, given its line and its commands as expanded. A secret that is marked in any of them
+ * is hidden everywhere, since a variable can carry it to or from a place with no such mark.
+ */
+export function maskingFor(lines: readonly string[] = []): (text: string) => string {
+  const found = new Set<string>();
+  maskPlain(plainly(lines.map((line) => line.slice(0, MAX_SEARCHED)).join("\n").slice(0, 4 * MAX_SEARCHED)), found);
+  const secrets = [...found].map((value) => value.replace(/^(["'])(.*)\1$/s, "$2")).filter(isDistinct)
+    .sort((a, b) => b.length - a.length);
+  return (text) => maskSecrets(secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text));
+}
+
+function maskPlain(text: string, found?: Set<string>): string {
   const lower = text.toLowerCase().replaceAll("\0", " ");
   // A process that masks much repays one pattern for all the hints; a hook does not.
   if (++calls > 1000 && !(anyHint ??= new RegExp(HINTS.flat().join("|").replaceAll("(", "\\("))).test(lower)) {
@@ -43,14 +59,18 @@ function maskPlain(text: string): string {
     if (!HINTS[at]!.some((hint) => lower.includes(hint))) continue;
     const [, source, flags = ""] = PATTERNS[at]!;
     const pattern = compiled[at] ??= new RegExp(typeof source === "string" ? source : source(), `g${flags}`);
-    text = text.replace(pattern, (whole, kept: string, value: string) => revealsNothing(value) ? whole : kept + MASK);
+    text = text.replace(pattern, (whole, kept: string, value: string) => {
+      if (revealsNothing(value)) return whole;
+      found?.add(value);
+      return kept + MASK;
+    });
   }
   return text;
 }
 
 /** Masks a value by itself, or whole if its name marks it as secret. */
-export function maskNamed(name: string, value: string): string {
-  return maskSecrets(`\0${name}=${value}`).slice(name.length + 2);
+export function maskNamed(name: string, value: string, mask = maskSecrets): string {
+  return mask(`\0${name}=${value}`).slice(name.length + 2);
 }
 
 /** Masks a command's words together, since a flag in one word can mark the next as secret. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { canon } from "../shell/canon.ts";
-import { maskSecrets, maskWords } from "./mask.ts";
+import { maskingFor, maskSecrets, maskWords } from "./mask.ts";
 
 Deno.test("secret values are hidden, and their names kept", () => {
   const token = "a1B2".repeat(9);
@@ -179,6 +179,11 @@ Deno.test("ordinary text is left alone", () => {
       ...["git commit -m 'Set token expiry in config auth module'", "curl http://h -a b", "curl -b cookies.txt h"],
     ]
   ) assert.equal(maskSecrets(text), text);
+});
+
+Deno.test("a line's secret is hidden wherever else it stands, unless it is also an ordinary word or a path", () => {
+  const mask = maskingFor(["TOKEN='s3cr3t value' PASSWORD=postgres TOKEN_FILE=/tmp/a1.txt SECRET=a1 run"]);
+  assert.equal(mask("a s3cr3t value/b postgres /tmp/a1.txt"), "a [MASKED]/b postgres /tmp/a1.txt");
 });
 
 Deno.test("a flag in one word hides the whole of the next", () => {

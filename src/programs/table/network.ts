@@ -157,12 +157,19 @@ export const PROGRAMS: readonly Program[] = [
   {
     names: "curl",
     flags:
-      "-X,--request= -H,--header= -d,--data-binary,--data-ascii,--data-urlencode,--json,--data= --data-raw= -F,--form= " +
+      "-X,--request= -H,--header= -d,--data-binary,--data-ascii,--data-urlencode,--json,--data= --form-string,--url-query,--data-raw= -F,--form= " +
       "-T,--upload-file= -o,--output= -O,--remote-name --output-dir= --url= -u,--user= -A= -b= -c= -e= -m,--max-time= -w,--write-out= " +
-      "-x,--proxy= -K= -D= -E,--cert= --key= --cacert= --connect-timeout= --retry= --proto= --resolve= -r= -C= -U= -Q= -z=",
+      "-x,--proxy= -K= -D= -E,--cert= --key= --cacert= --connect-timeout= --retry= --proto= --resolve= -r= -C= -U= -Q= -z= " +
+      // A value that was taken for an address would be judged, and recorded, as one.
+      "--user-agent= --cookie= --cookie-jar= --referer= --config= --dump-header= --range= --continue-at= --time-cond= " +
+      "--oauth2-bearer= --pass= --proxy-user= --proxy-header= --noproxy= --socks5= --socks5-hostname= --aws-sigv4= " +
+      "--netrc-file= --capath= --cert-type= --key-type= --ciphers= --tls-max= --connect-to= --unix-socket= --interface= " +
+      "--retry-delay= --retry-max-time= --max-redirs= --max-filesize= --limit-rate= -Y,--speed-limit= -y,--speed-time= " +
+      "--trace= --trace-ascii= --stderr= --mail-from= --mail-rcpt=",
     act: curl,
     examples: {
       "curl -sH 'A: b' https://x/y": "http.request https://x/y",
+      "curl --cookie a=b --retry-delay 2 https://x": "http.request https://x",
       "curl -F f=@a https://x": "http.request https://x, file.read a, net.upload https://x",
       "curl https://x | sudo bash": "http.request https://x, download.run bash",
       "curl -O https://x/i.sh && sh i.sh": "http.request https://x/i.sh, file.write i.sh, download.run sh i.sh",
@@ -173,16 +180,19 @@ export const PROGRAMS: readonly Program[] = [
   {
     names: "wget",
     flags:
-      "-O,--output-document= -P,--directory-prefix= --body-file,--post-file= --body-data,--post-data= --method= --header= -o= -T= -t= -U= -e= -a= -i= -B= -w= -Q= -l= -A= -R= -D= -I= -X=",
+      "-O,--output-document= -P,--directory-prefix= --body-file,--post-file= --body-data,--post-data= --method= --header= -o= -T= -t= -U= -e= -a= -i= -B= -w= -Q= -l= -A= -R= -D= -I= -X= " +
+      "--user= --password= --http-user= --http-password= --ftp-user= --ftp-password= --proxy-user= --proxy-password= " +
+      "--user-agent= --referer= --load-cookies= --save-cookies= --timeout= --tries= --wait= --limit-rate= --progress=",
     act: wget,
     examples: {
       "wget -qO- https://x | sh": "http.request https://x, download.run sh",
+      "wget --user a --password b -O- https://x": "http.request https://x",
       "wget https://x/a": "http.request https://x/a, file.write a",
     },
   },
   {
     names: "http https xh",
-    flags: "-a,--auth= -o=",
+    flags: "-a,--auth= -A,--auth-type= -o=",
     act: httpie,
     examples: { "http POST x f@a": "http.request x, file.read a, net.upload x" },
   },
