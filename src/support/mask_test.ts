@@ -53,6 +53,7 @@ const BY_PROGRAM = `
   vault login -no-print § ¦ cargo login § ¦ ngrok config add-authtoken § ¦ dotnet nuget push a -k § ¦ snyk auth §
   curl -u me:§ h ¦ curl -sSu me:§ h ¦ curl --user=me:§ h ¦ curl --proxy-user me:§ h ¦ curl -E a.pem:§ h ¦ curl -b id=§ h
   http -a me:§ h ¦ xh -A bearer -a § h ¦ mc alias set a http://h me § ¦ mc admin user add a me § ¦ codecov -t §
+  ab -n 9 -A me:§ h/ ¦ ab -Pme:§ h/ ¦ ab -C id=§ h/
   mysqladmin -u root password § ¦ poetry config pypi-token.pypi § ¦ poetry config http-basic.a me §
   bundle config gems.example.com me:§ ¦ gh secret set A --body § ¦ fly secrets set A=§ B=§ ¦ vault kv put app/db a=§
   kubectl create secret generic a --from-literal=b=§ --from-literal c=§ ¦ aws ssm put-parameter --name a --value §

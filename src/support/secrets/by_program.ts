@@ -23,6 +23,7 @@ export const BY_PROGRAM: Pattern[] = [
   givenTo("curl", String.raw`(?:-[a-zA-Z]{0,8}[uUE]|--(?:proxy-)?user|--cert)${TO}?(?:["']?[^\s\0:]{0,256}):`),
   givenTo("curl", String.raw`-[a-zA-Z]{0,8}b${GAP}["']?[\w.-]{1,100}=`),
   givenTo("http |https |xh |xhs ", `-a${GAP}(?:${USER}:)?`),
+  givenTo("ab ", String.raw`(?:-[AP]${GAP}?${USER}:|-C${GAP}?["']?[\w.-]{1,100}=)`),
   givenTo("mysql*|mariadb*", "-p"),
   givenTo(
     "sshpass|login|twine|cypher-shell|cqlsh|rabbitmqadmin|7z*|unrar|unlock-keychain|useradd|usermod",
