@@ -1,6 +1,7 @@
 import type { Effect, Program } from "../programs/program.ts";
 import { known, SOME_NUMBER, unknown, type Value } from "../shell/value.ts";
 import { sha256 } from "../support/hash.ts";
+import { maskingFor } from "../support/mask.ts";
 import { isWithin } from "../support/paths.ts";
 import { ActionList, type Start } from "./action_list.ts";
 import type { FileChange } from "./file_change.ts";
@@ -31,6 +32,8 @@ export interface Reading extends ShellReading {
   changes: FileChange[];
   /** The texts that the line may leave in a file, where it spells them out. */
   textsOf?(path: string): string[];
+  /** Hides the secrets in any text that comes of this call. */
+  mask: (text: string) => string;
 }
 
 /** A folder that the line deletes and then makes again is being emptied for reuse. */
@@ -128,6 +131,7 @@ export async function readCall(call: ToolCall, machine: Machine, described: Desc
     actions,
     digest,
     textsOf,
+    mask: maskingFor(shell?.lines ?? []),
     starts: list.starts,
     changes: changesOf(call, list),
   };

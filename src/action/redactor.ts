@@ -1,7 +1,7 @@
 /** A call's text and actions as they may be stored: with no secret, and no file's content. */
 import { fingerprint } from "../support/hash.ts";
 import type { JsonObject } from "../support/json.ts";
-import { maskingFor, maskNamed, readsSecret } from "../support/mask.ts";
+import { maskNamed, maskSecrets, readsSecret } from "../support/mask.ts";
 import { clip } from "../support/output.ts";
 import { isSecret } from "./path_kinds.ts";
 import type { Reading } from "./read_call.ts";
@@ -30,7 +30,7 @@ export class Redactor {
 
   constructor(reading: Reading | undefined) {
     this.typed = reading?.typed;
-    this.mask = maskingFor(reading?.lines);
+    this.mask = reading?.mask ?? maskSecrets;
     this.heredocs = reading?.heredocs.slice(0, MAX_HEREDOCS).map((body) => body.trimEnd()).filter(Boolean) ?? [];
     this.fillsSecret = reading?.typed !== undefined &&
       (readsSecret(reading.typed) ||

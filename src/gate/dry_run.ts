@@ -11,7 +11,7 @@ import { policyOf } from "../policy/loaded.ts";
 import type { Signals, Verdict } from "../policy/rule.ts";
 import { trustedSetting } from "../policy/settings.ts";
 import { chitinHome } from "../support/home.ts";
-import { maskingFor, maskNamed } from "../support/mask.ts";
+import { maskNamed, maskSecrets } from "../support/mask.ts";
 import { join, normalize } from "../support/paths.ts";
 import { type UndoNote, withUndo } from "../undo/step.ts";
 import { type Decision, type Gate, judge, refusal } from "./gate.ts";
@@ -73,7 +73,7 @@ export function evaluationOf(
     notes,
   }: Decision,
 ): Evaluation {
-  const mask = maskingFor(reading?.lines);
+  const mask = reading?.mask ?? maskSecrets;
   const masked = (params: Params) =>
     Object.fromEntries(
       Object.entries(params).map(([key, value]) => [key, maskNamed(key, value, mask)]),

@@ -17,7 +17,7 @@ import {
   type Verdict,
 } from "../policy/rule.ts";
 import { settingsOf } from "../policy/settings.ts";
-import { maskingFor, maskSecrets } from "../support/mask.ts";
+import { maskSecrets } from "../support/mask.ts";
 import { capitalised, clip, sentence, trace } from "../support/output.ts";
 import { expandTilde, join, normalize, shorten } from "../support/paths.ts";
 import { describeCopy, type UndoNote } from "../undo/step.ts";
@@ -262,8 +262,9 @@ export function explain(
   { verdict, rule, reason, suggestion, correctedCommand, action, undo, warning, reading }: Decision,
   projectRoot?: string,
 ): string {
+  const mask = reading?.mask ?? maskSecrets;
   const what = action
-    ? ` ${action.type} ${clip(maskingFor(reading?.lines)(clip(shorten(action.target, projectRoot), 4096)), 200)}`
+    ? ` ${action.type} ${clip(mask(clip(shorten(action.target, projectRoot), 4096)), 200)}`
     : " this call";
   return [
     `Chitin ${verdict === "ask" ? "asks about" : "denied"}${what} (rule ${rule}).`,

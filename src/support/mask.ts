@@ -37,22 +37,30 @@ export function maskSecrets(text: string): string {
 /** A path, an address or a plain word, as in `TOKEN_FILE=./a` or `PASSWORD=postgres`, also stands for harmless things. */
 const isDistinct = (value: string) => value.length >= 8 && !/^[./~]|:\/\/|^[A-Z]?[a-z]+$/.test(value);
 
+/** The longest come first, since one may hold another. */
+function secretsIn(lines: readonly string[]): string[] {
+  const found = new Set<string>();
+  maskPlain(plainly(lines.map((line) => line.slice(0, MAX_SEARCHED)).join("\n").slice(0, 4 * MAX_SEARCHED)), found);
+  return [...found].map((value) => value.replace(/^(["'])(.*)\1$/s, "$2")).filter(isDistinct)
+    .sort((a, b) => b.length - a.length);
+}
+
 /**
  * For text that comes of one call, given its line and its commands as expanded. A secret that is marked in any of them
  * is hidden everywhere, since a variable can carry it to or from a place with no such mark.
  */
-export function maskingFor(lines: readonly string[] = []): (text: string) => string {
-  const found = new Set<string>();
-  maskPlain(plainly(lines.map((line) => line.slice(0, MAX_SEARCHED)).join("\n").slice(0, 4 * MAX_SEARCHED)), found);
-  const secrets = [...found].map((value) => value.replace(/^(["'])(.*)\1$/s, "$2")).filter(isDistinct)
-    .sort((a, b) => b.length - a.length);
-  return (text) => maskSecrets(secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text));
+export function maskingFor(lines: readonly string[]): (text: string) => string {
+  let secrets: string[] | undefined;
+  return (text) => {
+    secrets ??= secretsIn(lines);
+    return maskSecrets(secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text));
+  };
 }
 
 function maskPlain(text: string, found?: Set<string>): string {
   const lower = text.toLowerCase().replaceAll("\0", " ");
   // A process that masks much repays one pattern for all the hints; a hook does not.
-  if (++calls > 1000 && !(anyHint ??= new RegExp(HINTS.flat().join("|").replaceAll("(", "\\("))).test(lower)) {
+  if (++calls > 1000 && !(anyHint ??= new RegExp(HINTS.flat().map(RegExp.escape).join("|"))).test(lower)) {
     return text;
   }
   for (let at = 0; at < PATTERNS.length; at++) {
