@@ -31,8 +31,7 @@ export const makesFolders = (paths: readonly Value[], content?: Value) =>
 
 /** As a tool does that makes a folder afresh. One that is absent loses nothing, wherever it is. */
 export function empties(folder: Value): Effect {
-  const contents = under(folder, { ...known("*"), pattern: true });
-  return { kind: "ifPath", path: folder, then: onFiles("file.recursive_delete", [contents]), otherwise: [] };
+  return { kind: "ifPath", path: folder, then: onFiles("file.recursive_delete", [allIn(folder)]), otherwise: [] };
 }
 
 /** Both `patch` and `git apply` spell these flags `--reverse` and `--directory`. */
@@ -81,6 +80,10 @@ export function orHere(paths: Value[]): Value[] {
 
 export function under(folder: Value, name: Value): Value {
   return concatenate([folder, known(folder.text.endsWith("/") ? "" : "/"), name]);
+}
+
+export function allIn(folder: Value): Value {
+  return under(folder, { ...known("*"), pattern: true });
 }
 
 /** A wrapper's operands are the command that it runs. */

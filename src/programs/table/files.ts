@@ -63,9 +63,12 @@ function mktemp(call: Invocation): Effect[] {
   return [{ kind: "temporary", template, folder: call.has("directory") }];
 }
 
-const CMAKE_TOOLS = new Map([["rm", ["rm"]], ["remove", ["rm"]], ["remove_directory", ["rm", "-r"]], ["rename", [
-  "mv",
-]]]);
+const CMAKE_TOOLS = new Map([
+  ["rm", ["rm"]],
+  ["remove", ["rm"]],
+  ["remove_directory", ["rm", "-r"]],
+  ["rename", ["mv"]],
+]);
 
 export const PROGRAMS: readonly Program[] = [
   ...FINDERS,

@@ -3,6 +3,7 @@ import { holdsSecrets, known, reworded, unknown, type Value } from "../../shell/
 import { basename } from "../../support/paths.ts";
 import {
   act,
+  allIn,
   code,
   HERE,
   inFolder,
@@ -115,9 +116,7 @@ function copies(call: Invocation): Effect[] {
     ? reworded(destination, destination.text.slice(destination.text.indexOf(":") + 1) || ".")
     : destination;
   // A source with no final slash lands in a folder of its own name, and only that folder is mirrored.
-  const mirrored = sources.map((source) =>
-    /\/\.?$/.test(source.text) ? under(folder, { ...known("*"), pattern: true }) : under(folder, nameIn(source))
-  );
+  const mirrored = sources.map((source) => /\/\.?$/.test(source.text) ? allIn(folder) : under(folder, nameIn(source)));
   const deletes = call.flags.some(({ name }) => /^del(ete|$)/.test(name))
     ? onFiles("file.recursive_delete", mirrored, { tool: "rsync" })
     : [];
